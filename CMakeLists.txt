@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.29)
+project(Joist VERSION 0.1.0 LANGUAGES C CXX)
+
+option(JOIST_BUILD_TESTS "Build the tests" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
+
+foreach(folder values formats model exec runners sql io/files io/bigquery warehouse yaml entry cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
+    add_subdirectory(src/${folder})
+  endif()
+endforeach()
+
+if(JOIST_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,10 @@
+# Everything here comes from environment.yml.
+find_package(Threads REQUIRED)
+foreach(package
+    absl AdbcDriverManager Arrow ArrowCompute CLI11 FastFloat fmt google_cloud_cpp_bigquery
+    google_cloud_cpp_oauth2 google_cloud_cpp_storage gRPC httplib hwy indicators mimalloc
+    nlohmann_json Parquet simdjson spdlog SQLiteCpp utf8proc yaml-cpp)
+  find_package(${package} CONFIG REQUIRED)
+endforeach()
+find_package(CURL REQUIRED)
+find_path(JOIST_BOOST_INCLUDE_DIR boost/pfr.hpp REQUIRED)

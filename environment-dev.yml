@@ -1,0 +1,11 @@
+# What tests, linters and benchmarks need beside environment.yml.
+name: joist-dev
+channels:
+  - conda-forge
+dependencies:
+  - gtest=1.17
+  - clang=22
+  - clang-tools=22
+  - shellcheck
+  - python=3.12
+  - pip

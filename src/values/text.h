@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "joist/values/column.h"
+
+// The one conversion between text and typed values. Every reader, writer and cast goes through it.
+namespace joist {
+
+/// Why a text is not a value of a type, as a phrase that follows the text: "is not an INT64".
+/// Null means that it is one. It points at static storage.
+using Problem = const char*;
+
+/// Appends the value that `text` spells, or returns the problem and leaves the column as it was.
+/// `text` must be valid UTF-8; readers check that once for a whole chunk.
+using TextParser = Problem (*)(std::string_view text, ColumnBuilder& column);
+
+/// The parser for one value of a field of any type but STRUCT; for a REPEATED field, one element.
+/// It enforces the type's range and the field's length, precision and scale.
+TextParser ParserFor(const Field& field);
+
+/// Appends the canonical spelling of a value, which its parser reads back unchanged. The value is
+/// not NULL, a list or a STRUCT. BYTES are base64.
+void FormatValue(const ColumnView& column, std::int64_t row, std::string& out);
+
+/// An error message of the text, quoted and cut short, and its problem.
+std::string ExplainProblem(std::string_view text, Problem problem);
+
+}  // namespace joist
