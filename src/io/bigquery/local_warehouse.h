@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+namespace joist::bigquery {
+
+/// The server behind the project `local`, running in this process until its last owner lets go.
+/// Every method may be called from any thread.
+class LocalWarehouse {
+ public:
+  virtual ~LocalWarehouse() = default;
+
+  /// The Unix socket that answers BigQuery's REST API, as curl's CURLOPT_UNIX_SOCKET_PATH takes it.
+  virtual std::string RestSocket() = 0;
+
+  /// The gRPC target of the Storage APIs. A load never asks, so gRPC may start on the first call.
+  virtual std::string GrpcTarget() = 0;
+
+  /// An absolute folder that stands in for Cloud Storage. A load job names files beneath it as
+  /// `file://` URIs, unescaped, and the warehouse syncs and adopts them.
+  virtual std::filesystem::path StagingFolder() = 0;
+};
+
+/// Starts the warehouse of `folder`, or shares the one that this process already runs there.
+/// The entry layer defines this, so that the connector knows the warehouse only by its wire.
+std::shared_ptr<LocalWarehouse> OpenLocalWarehouse(const std::filesystem::path& folder);
+
+}  // namespace joist::bigquery
