@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "joist/values/row_batch.h"
+#include "sql/error.h"
+#include "sql/table.h"
+
+namespace joist::sql {
+
+/// One GoogleSQL SELECT. It gives GoogleSQL's answer or is refused. Use it from one thread at a
+/// time; separate queries share nothing.
+class Query {
+ public:
+  /// Checks the query and reads no rows, so this alone is a dry run.
+  /// Throws InvalidQuery or TableNotFound.
+  Query(std::string_view text, const Catalog& catalog);
+  Query(Query&&) noexcept;
+  Query& operator=(Query&&) noexcept;
+  ~Query();
+
+  /// As in BigQuery, no column is REQUIRED, and those without a name are `f0_`, `f1_`...
+  const SchemaPtr& schema() const;
+
+  /// The next rows, in order, or nothing at the end. The first call starts the query.
+  /// Throws InvalidQuery if it fails on a value.
+  std::optional<RowBatch> Next();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace joist::sql
