@@ -1,0 +1,72 @@
+#include "formats/csv/csv_writer.h"
+
+#include <fmt/format.h>
+
+#include "joist/values/error.h"
+#include "values/text.h"
+
+namespace joist::formats {
+namespace {
+
+bool IsStoredAsText(Type type) {
+  return type == Type::kString || type == Type::kJson || type == Type::kGeography ||
+         type == Type::kInterval;
+}
+
+}  // namespace
+
+CsvWriter::CsvWriter(const Schema& schema, char delimiter) : delimiter_(delimiter) {
+  if (delimiter == '"' || delimiter == '\n' || delimiter == '\r') {
+    throw UsageError("a quote or a line break cannot be the delimiter of a CSV file");
+  }
+  for (const Field& field : schema.fields) {
+    if (field.type == Type::kStruct || field.mode == Mode::kRepeated) {
+      throw UsageError(fmt::format("CSV cannot hold field {}, of type {}: use JSON lines or Parquet",
+                                   field.name, DescribeType(field)));
+    }
+    if (!header_.empty()) header_ += delimiter_;
+    AppendField(field.name, header_);
+  }
+  header_ += '\n';
+}
+
+void CsvWriter::AppendField(std::string_view text, std::string& out) const {
+  // Some readers trim spaces outside quotes.
+  bool needs_quotes = text.empty() || text.front() == ' ' || text.back() == ' ';
+  for (const char c : text) needs_quotes |= c == delimiter_ || c == '"' || c == '\n' || c == '\r';
+  if (!needs_quotes) {
+    out += text;
+    return;
+  }
+  out += '"';
+  for (std::size_t quote; (quote = text.find('"')) != std::string_view::npos;) {
+    out.append(text.substr(0, quote + 1)) += '"';
+    text.remove_prefix(quote + 1);
+  }
+  out.append(text) += '"';
+}
+
+void CsvWriter::Append(const RowBatch& batch, std::string& out) const {
+  if (batch.columns().empty()) return;
+  std::string text;
+  for (std::int64_t row = 0; row < batch.size(); ++row) {
+    for (const ColumnView& column : batch.columns()) {
+      const Type type = column.field().type;
+      if (column.IsNull(row)) {
+        // An empty field.
+      } else if (IsStoredAsText(type)) {
+        AppendField(column.Text(row), out);
+      } else if (delimiter_ == ',' && type != Type::kBytes && type != Type::kRange) {
+        FormatValue(column, row, out);
+      } else {
+        text.clear();
+        FormatValue(column, row, text);
+        AppendField(text, out);
+      }
+      out += delimiter_;
+    }
+    out.back() = '\n';
+  }
+}
+
+}  // namespace joist::formats

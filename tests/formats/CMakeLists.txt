@@ -1,0 +1,1 @@
+joist_tests(formats joist_formats Parquet::parquet_shared)

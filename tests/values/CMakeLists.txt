@@ -1,0 +1,1 @@
+joist_tests(values joist_values)
