@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace joist::formats {
+
+/// How many bytes a parser may read past the end of a chunk's text.
+inline constexpr std::size_t kChunkPadding = 128;
+
+/// What ends a record.
+struct Framing {
+  char line_end = '\n';
+  /// If set, a field may be quoted, and a line end inside quotes does not end the record.
+  char delimiter = '\0';
+};
+
+/// Where a chunk begins. It is cheap to copy, and outlives the chunk's text.
+struct ChunkStart {
+  std::string file;
+  /// The number of the first line, from 1. It may be slow once, so only failures ask for it.
+  std::function<std::int64_t()> line = [] { return 1; };
+
+  /// `file:line`, for the line that is `lines_in` after the first.
+  std::string Describe(std::int64_t lines_in) const {
+    return file + ":" + std::to_string(line() + lines_in);
+  }
+};
+
+/// Whole records, each with its line end, followed by kChunkPadding readable bytes.
+struct Chunk {
+  std::string_view text;
+  ChunkStart start;
+};
+
+}  // namespace joist::formats

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "formats/text/chunk.h"
+#include "joist/values/row_batch.h"
+#include "joist/values/row_demand.h"
+
+namespace joist::formats {
+
+class Shape;
+
+/// Turns the chunks of one file into rows. For one thread at a time.
+class ChunkParser {
+ public:
+  virtual ~ChunkParser() = default;
+
+  /// Rows that do not fit the schema are in the result's rejected().
+  virtual RowBatch Parse(const Chunk& chunk) = 0;
+};
+
+/// How one file is written, settled once from its first bytes. Safe to share between threads.
+class Dialect {
+ public:
+  virtual ~Dialect() = default;
+
+  virtual Framing framing() const = 0;
+  /// The bytes before the first record: a byte-order mark, a title, a header.
+  virtual std::size_t preamble_bytes() const = 0;
+
+  /// `others` is kRefuse or kIgnore. Throws Error if no row of the file could fit `schema`.
+  virtual std::unique_ptr<ChunkParser> MakeParser(SchemaPtr schema, OtherColumns others) const = 0;
+
+  /// The columns that a chunk has, and the types that their values allow.
+  virtual Shape Survey(const Chunk& chunk) const = 0;
+};
+
+/// The first bytes of a file, decompressed.
+struct FileHead {
+  std::string file;
+  std::string_view text;
+  bool is_whole_file = false;
+};
+
+/// A format of records that end at line ends, such as CSV.
+class TextFormat {
+ public:
+  virtual ~TextFormat() = default;
+
+  /// `expected`, which may be null, names columns that the file is likely to have. Throws Error if
+  /// the file is not of this format, or can be read in more than one way.
+  virtual std::unique_ptr<Dialect> Settle(const FileHead& head, const Schema* expected) const = 0;
+};
+
+}  // namespace joist::formats
