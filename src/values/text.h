@@ -13,6 +13,8 @@ namespace joist {
 /// Null means that it is one. It points at static storage.
 using Problem = const char*;
 
+inline constexpr Problem kBackwardRange = "is not a RANGE: its start must come before its end";
+
 /// Appends the value that `text` spells, or returns the problem and leaves the column as it was.
 /// `text` must be valid UTF-8; readers check that once for a whole chunk.
 using TextParser = Problem (*)(std::string_view text, ColumnBuilder& column);
@@ -20,6 +22,9 @@ using TextParser = Problem (*)(std::string_view text, ColumnBuilder& column);
 /// The parser for one value of a field of any type but STRUCT; for a REPEATED field, one element.
 /// It enforces the type's range and the field's length, precision and scale.
 TextParser ParserFor(const Field& field);
+
+/// Whether a STRING or the raw BYTES pass the field's length, if it has one.
+Problem CheckLength(const Field& field, std::string_view value);
 
 /// Appends the canonical spelling of a value, which its parser reads back unchanged. The value is
 /// not NULL, a list or a STRUCT. BYTES are base64.

@@ -60,6 +60,9 @@ Field RangeField(std::string name, Type element, Mode mode = Mode::kNullable);
 /// The type as GoogleSQL spells it, such as ARRAY<STRUCT<id INT64>>.
 std::string DescribeType(const Field& field);
 
+/// A name in lower case, as a key under which names that BigQuery takes for one are equal.
+std::string FoldName(std::string_view name);
+
 /// The position of a field. As in BigQuery, letter case does not matter.
 std::optional<std::size_t> FindField(std::span<const Field> fields, std::string_view name);
 
