@@ -1,5 +1,6 @@
 #include "values/arrow_bridge.h"
 
+#include <arrow/array/data.h>
 #include <arrow/type.h>
 #include <arrow/util/io_util.h>
 
@@ -62,6 +63,16 @@ std::shared_ptr<arrow::Field> ToArrow(const Field& field) {
 
 std::shared_ptr<arrow::Schema> ToArrow(const Schema& schema) {
   return arrow::schema(ToArrowFields(schema.fields));
+}
+
+std::shared_ptr<arrow::ArrayData> Retype(const arrow::ArrayData& data,
+                                         const std::shared_ptr<arrow::DataType>& type) {
+  auto result = data.Copy();
+  result->type = type;
+  for (int i = 0; i < type->num_fields(); ++i) {
+    result->child_data[i] = Retype(*data.child_data[i], type->field(i)->type());
+  }
+  return result;
 }
 
 void Check(const arrow::Status& status, std::string_view context) {

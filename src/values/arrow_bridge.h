@@ -16,6 +16,10 @@ namespace joist {
 std::shared_ptr<arrow::Field> ToArrow(const Field& field);
 std::shared_ptr<arrow::Schema> ToArrow(const Schema& schema);
 
+/// The same buffers under a type of the same layout, whose names or nullability may differ.
+std::shared_ptr<arrow::ArrayData> Retype(const arrow::ArrayData& data,
+                                         const std::shared_ptr<arrow::DataType>& type);
+
 /// Throws Error for a failed status, as `context: cause`.
 void Check(const arrow::Status& status, std::string_view context = {});
 

@@ -11,6 +11,7 @@ namespace joist {
 /// `value`, and a list in a list is wrapped in a STRUCT with one member, `list`. Honours the
 /// `google:sqlType:*` marks. Throws Error, naming the field, for a type with no counterpart.
 Schema ImportSchema(const arrow::Schema& schema);
+Field ImportField(const arrow::Field& field);
 
 /// The batch under `schema`, which has a field for each column, in order: ImportSchema's result,
 /// or the types that the columns are known to have. Columns laid out as Joist's are shared.

@@ -181,6 +181,19 @@ void ColumnBuilder::Truncate(std::int64_t rows) {
   }
 }
 
+bool ColumnBuilder::LastBoundsAreOrdered() const {
+  const auto last = [](const ColumnBuilder& bound) -> std::optional<std::int64_t> {
+    const std::int64_t row = bound.size() - 1;
+    if (!bound.null_rows_.empty() && bound.null_rows_.back() == row) return std::nullopt;
+    const char* values = bound.values_.data();
+    if (bound.field_->type == Type::kDate) return reinterpret_cast<const std::int32_t*>(values)[row];
+    return reinterpret_cast<const std::int64_t*>(values)[row];
+  };
+  const auto start = last(children_[0]);
+  const auto end = last(children_[1]);
+  return !start || !end || *start < *end;
+}
+
 std::size_t ColumnBuilder::bytes() const {
   std::size_t total = values_.size() + chars_.size();
   for (const ColumnBuilder& member : children_) total += member.bytes();

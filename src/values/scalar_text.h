@@ -59,6 +59,7 @@ Problem CheckJson(std::string_view text);
 Problem CheckGeography(std::string_view text);
 
 bool IsUtf8(std::string_view text);
+inline bool StartsCharacter(char byte) { return (byte & 0xC0) != 0x80; }
 
 inline bool IsDigit(char c) { return static_cast<unsigned char>(c - '0') < 10; }
 

@@ -15,8 +15,6 @@
 namespace joist {
 namespace {
 
-bool StartsCharacter(char byte) { return (byte & 0xC0) != 0x80; }
-
 template <class T>
 Problem ParseFixed(std::string_view text, ColumnBuilder& column) {
   T value;

@@ -169,6 +169,9 @@ class ColumnBuilder {
   /// Drops every value from `rows` on, with what a half-built one left in the children.
   void Truncate(std::int64_t rows);
 
+  /// Of a RANGE whose bounds were just appended: false if its start is not before its end.
+  bool LastBoundsAreOrdered() const;
+
   /// The memory that the values take.
   std::size_t bytes() const;
 

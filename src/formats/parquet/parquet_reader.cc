@@ -1,0 +1,219 @@
+#include "formats/parquet/parquet_reader.h"
+
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
+#include <arrow/util/key_value_metadata.h>
+#include <fmt/format.h>
+#include <parquet/arrow/reader.h>
+#include <parquet/column_page.h>
+#include <parquet/column_reader.h>
+#include <parquet/file_reader.h>
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+
+#include "formats/parquet/schema_key.h"
+#include "joist/values/error.h"
+#include "values/arrow_bridge.h"
+#include "values/arrow_import.h"
+
+namespace joist::formats {
+namespace {
+
+// Whatever goes wrong in a file is the file's fault, under its name.
+template <class Function>
+auto NamingErrors(const std::string& name, const Function& function) {
+  try {
+    return function();
+  } catch (const std::exception& error) {
+    throw Error(fmt::format("{}: cannot be read as Parquet: {}", name, error.what()));
+  }
+}
+
+// Counts the leaves of a field from `leaf` on. INT96 holds instants, though it names no zone.
+void WalkLeaves(Field& field, const parquet::SchemaDescriptor& layout, int& leaf) {
+  for (Field& member : field.fields) WalkLeaves(member, layout, leaf);
+  if (field.fields.empty() && layout.Column(leaf++)->physical_type() == parquet::Type::INT96) {
+    field.type = Type::kTimestamp;
+  }
+}
+
+// Other tools keep the metadata of a file whose columns they change, so each field must still fit.
+void AdoptStoredFields(const parquet::FileMetaData& footer, const arrow::Schema& found,
+                       Schema& schema) {
+  const auto& metadata = footer.key_value_metadata();
+  if (!metadata || !metadata->Contains(kSchemaKey)) return;
+  for (Field& stored : Schema::Parse(Unwrap(metadata->Get(kSchemaKey))).fields) {
+    const int index = found.GetFieldIndex(stored.name);
+    if (index >= 0 && ToArrow(stored)->Equals(found.field(index))) {
+      schema.fields[index] = std::move(stored);
+    }
+  }
+}
+
+// Arrow reads INT96 either without its nanoseconds or only for the years 1677 to 2262.
+void RefuseNanoseconds(parquet::ColumnReader& column) {
+  constexpr int kAtOnce = 1024;
+  auto& reader = static_cast<parquet::Int96Reader&>(column);
+  std::vector<parquet::Int96> values(kAtOnce);
+  std::vector<std::int16_t> definition(kAtOnce);
+  std::vector<std::int16_t> repetition(kAtOnce);
+  while (reader.HasNext()) {
+    std::int64_t count = 0;
+    reader.ReadBatch(kAtOnce, definition.data(), repetition.data(), values.data(), &count);
+    for (const parquet::Int96& value : std::span(values).first(count)) {
+      if (parquet::DecodeInt96Timestamp(value).nanoseconds % 1000 == 0) continue;
+      throw Error(fmt::format("field {} has a timestamp with digits beyond the microsecond",
+                              column.descr()->path()->ToDotString()));
+    }
+  }
+}
+
+// The size of a chunk's values once decoded. A dictionary hides it: assume its average entry.
+std::int64_t EstimateBytes(parquet::RowGroupReader& group, int leaf) {
+  const auto chunk = group.metadata()->ColumnChunk(leaf);
+  std::int64_t value_bytes = 8;
+  if (chunk->type() == parquet::Type::BYTE_ARRAY && chunk->has_dictionary_page()) {
+    const auto pages = group.GetColumnPageReader(leaf);
+    const auto page = pages->NextPage();
+    if (page && page->type() == parquet::PageType::DICTIONARY_PAGE) {
+      const auto& dictionary = static_cast<const parquet::DictionaryPage&>(*page);
+      value_bytes = dictionary.size() / std::max(1, dictionary.num_values());
+    }
+  }
+  return std::max(chunk->total_uncompressed_size(), chunk->num_values() * value_bytes);
+}
+
+std::int64_t ChooseBatchRows(parquet::RowGroupReader& group, const std::vector<int>& leaves) {
+  constexpr std::int64_t kBatchBytes = std::int64_t{2} << 20;
+  constexpr std::int64_t kMostRows = 16'384;
+  std::int64_t bytes = 0;
+  for (const int leaf : leaves) bytes += EstimateBytes(group, leaf);
+  const std::int64_t row_bytes = bytes / std::max<std::int64_t>(1, group.metadata()->num_rows());
+  return std::clamp<std::int64_t>(kBatchBytes / std::max<std::int64_t>(1, row_bytes), 1, kMostRows);
+}
+
+}  // namespace
+
+struct ParquetReader::File {
+  // What one cursor holds. Arrow's readers serve one thread each.
+  struct Scan {
+    std::unique_ptr<parquet::arrow::FileReader> reader;
+    std::unique_ptr<arrow::RecordBatchReader> batches;
+    SchemaPtr schema;
+    std::vector<int> order;  // for each column asked for, its place in Arrow's batches
+    std::int64_t next_row = 0;
+    std::int64_t end_row = 0;
+  };
+
+  File(std::shared_ptr<arrow::io::RandomAccessFile> input, std::string file_name)
+      : source(std::move(input)), name(std::move(file_name)) {
+    const auto reader = Open();
+    footer = reader->parquet_reader()->metadata();
+    std::shared_ptr<arrow::Schema> found;
+    Check(reader->GetSchema(&found));
+    Schema imported = ImportSchema(*found);
+    imported.Validate();
+    int leaf = 0;
+    for (Field& field : imported.fields) {
+      WalkLeaves(field, *footer->schema(), leaf);
+      first_leaves.push_back(leaf);
+    }
+    AdoptStoredFields(*footer, *found, imported);
+    schema = Share(std::move(imported));
+    for (int i = 0; i < footer->num_row_groups(); ++i) {
+      first_rows.push_back(first_rows.back() + footer->RowGroup(i)->num_rows());
+    }
+  }
+
+  std::unique_ptr<parquet::arrow::FileReader> Open() const {
+    parquet::ReaderProperties storage;
+    storage.enable_buffered_stream();  // or each column's whole chunk is held
+    storage.set_buffer_size(std::int64_t{32} << 10);
+    storage.set_page_checksum_verification(true);
+    parquet::ArrowReaderProperties decoding(/*use_threads=*/false);
+    decoding.set_pre_buffer(false);
+    decoding.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
+    decoding.set_arrow_extensions_enabled(true);
+    parquet::arrow::FileReaderBuilder builder;
+    Check(builder.Open(source, storage, footer));
+    return Unwrap(builder.properties(decoding)->Build());
+  }
+
+  Scan StartScan(int row_group, std::span<const std::size_t> columns) const {
+    Scan scan{.reader = Open(),
+              .next_row = first_rows.at(row_group),
+              .end_row = first_rows.at(row_group + 1)};
+    Schema projected;
+    std::vector<int> leaves;
+    std::unordered_map<std::size_t, int> places;
+    for (const std::size_t column : columns) {
+      projected.fields.push_back(schema->fields.at(column));
+      const auto [place, is_new] = places.try_emplace(column, static_cast<int>(places.size()));
+      scan.order.push_back(place->second);
+      for (int i = first_leaves[column]; is_new && i < first_leaves[column + 1]; ++i) {
+        leaves.push_back(i);
+      }
+    }
+    scan.schema = projected == *schema ? schema : Share(std::move(projected));
+    const auto group = scan.reader->parquet_reader()->RowGroup(row_group);
+    for (const int leaf : leaves) {
+      if (footer->schema()->Column(leaf)->physical_type() != parquet::Type::INT96) continue;
+      RefuseNanoseconds(*group->Column(leaf));
+    }
+    scan.reader->set_batch_size(ChooseBatchRows(*group, leaves));
+    scan.batches = Unwrap(scan.reader->GetRecordBatchReader({row_group}, leaves));
+    return scan;
+  }
+
+  std::optional<RowBatch> Next(Scan& scan) const {
+    auto batch = Unwrap(scan.batches->Next());
+    if (!batch) {
+      if (scan.next_row != scan.end_row) throw Error("its pages and its footer count other rows");
+      return std::nullopt;
+    }
+    Check(batch->Validate());
+    if (batch->num_columns() != std::ssize(scan.order)) {
+      batch = Unwrap(batch->SelectColumns(scan.order));
+    }
+    Origin origin{[name = name, first = scan.next_row](std::uint32_t position) {
+      return fmt::format("{}:{}", name, first + position + 1);
+    }};
+    scan.next_row += batch->num_rows();
+    return ImportBatch(*batch, scan.schema, std::move(origin));
+  }
+
+  std::shared_ptr<arrow::io::RandomAccessFile> source;
+  std::string name;
+  std::shared_ptr<parquet::FileMetaData> footer;
+  SchemaPtr schema;
+  std::vector<int> first_leaves{0};         // of each field, then the count
+  std::vector<std::int64_t> first_rows{0};  // of each row group, then the count
+};
+
+ParquetReader::ParquetReader(std::shared_ptr<arrow::io::RandomAccessFile> file, std::string name)
+    : file_(NamingErrors(name, [&] { return std::make_shared<File>(std::move(file), name); })) {}
+
+const SchemaPtr& ParquetReader::schema() const { return file_->schema; }
+std::int64_t ParquetReader::rows() const { return file_->first_rows.back(); }
+int ParquetReader::row_groups() const { return file_->footer->num_row_groups(); }
+
+std::int64_t ParquetReader::rows_in(int row_group) const {
+  return file_->first_rows.at(row_group + 1) - file_->first_rows.at(row_group);
+}
+
+ParquetReader::Cursor ParquetReader::Read(int row_group) const {
+  std::vector<std::size_t> columns(schema()->fields.size());
+  std::iota(columns.begin(), columns.end(), 0);
+  return Read(row_group, columns);
+}
+
+ParquetReader::Cursor ParquetReader::Read(int row_group,
+                                          std::span<const std::size_t> columns) const {
+  const auto scan = std::make_shared<File::Scan>(
+      NamingErrors(file_->name, [&] { return file_->StartScan(row_group, columns); }));
+  return [file = file_, scan] { return NamingErrors(file->name, [&] { return file->Next(*scan); }); };
+}
+
+}  // namespace joist::formats
