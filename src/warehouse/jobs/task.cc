@@ -1,0 +1,41 @@
+#include "warehouse/jobs/task.h"
+
+namespace joist::warehouse {
+
+void JobRun::CheckNotStopped() const {
+  if (stop_.stop_requested()) throw ApiError(Reason::kStopped, kCancelledMessage);
+}
+
+void JobRun::Succeed(Transaction& transaction, const JsonValue& statistics) {
+  const std::optional<Job> recorded = transaction.FindJob(job_.project, job_.id);
+  if (!recorded || recorded->ended) throw ApiError(Reason::kStopped, kCancelledMessage);
+  job_.ended = Now();
+  job_.statistics = Serialize(statistics);
+  transaction.SaveJob(job_);
+  transaction.Commit();
+}
+
+TableWrite ReadTableWrite(RequestFields& configuration, WriteDisposition by_default) {
+  TableWrite write{.table = ReadTableName(configuration.Object("destinationTable"))};
+  write.may_create =
+      configuration.Choice("createDisposition", {"CREATE_IF_NEEDED", "CREATE_NEVER"}) == 0;
+  write.disposition = static_cast<WriteDisposition>(configuration.Choice(
+      "writeDisposition", {"WRITE_APPEND", "WRITE_EMPTY", "WRITE_TRUNCATE", "WRITE_TRUNCATE_DATA"},
+      static_cast<std::size_t>(by_default)));
+  for (const std::string& option : configuration.Texts("schemaUpdateOptions")) {
+    if (option == "ALLOW_FIELD_ADDITION") {
+      write.updates.add_fields = true;
+    } else if (option == "ALLOW_FIELD_RELAXATION") {
+      write.updates.relax_fields = true;
+    } else {
+      throw Invalid("Invalid schema update option \"" + option + "\"");
+    }
+    if (write.disposition != WriteDisposition::kAppend &&
+        write.disposition != WriteDisposition::kTruncateData) {
+      throw Invalid("Schema update options need WRITE_APPEND or WRITE_TRUNCATE_DATA");
+    }
+  }
+  return write;
+}
+
+}  // namespace joist::warehouse

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "warehouse/request_fields.h"
+#include "warehouse/store/store.h"
+#include "warehouse/store/table_write.h"
+
+// The work of each kind of job. Preparing one checks its request and touches no data.
+namespace joist::warehouse {
+
+/// A job while it runs.
+class JobRun {
+ public:
+  JobRun(Store& store, Job job, std::stop_token stop)
+      : store_(store), job_(std::move(job)), stop_(std::move(stop)) {}
+
+  Store& store() const { return store_; }
+
+  /// Throws if the job was cancelled here, or the server is stopping. Call it between batches.
+  void CheckNotStopped() const;
+
+  /// Commits the job's effects together with its success, unless it has been cancelled.
+  void Succeed(Transaction& transaction, const JsonValue& statistics);
+
+ private:
+  Store& store_;
+  Job job_;
+  std::stop_token stop_;
+};
+
+struct Task {
+  TableName destination;
+  /// Calls Succeed, or throws.
+  std::function<void(JobRun&)> run;
+};
+
+/// `upload` is the file sent with the job, or null. `file://` URIs name files in the store's
+/// staging folder, and are refused without `allow_staged`.
+Task PrepareLoad(RequestFields load, std::shared_ptr<const TemporaryPath> upload,
+                 const Store& store, bool allow_staged);
+
+Task PrepareCopy(RequestFields copy);
+
+Task PrepareQuery(RequestFields query, const std::string& project);
+/// Checks a query against the tables as they are, and returns its statistics.
+JsonValue DryRunQuery(RequestFields query, const std::string& project, Store& store);
+
+/// Reads the destination table, both dispositions and schemaUpdateOptions.
+TableWrite ReadTableWrite(RequestFields& configuration, WriteDisposition by_default);
+
+inline constexpr const char* kCancelledMessage = "Job execution was cancelled";
+
+}  // namespace joist::warehouse

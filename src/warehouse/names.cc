@@ -1,0 +1,108 @@
+#include "warehouse/names.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_split.h>
+#include <utf8proc.h>
+
+#include <algorithm>
+
+#include "warehouse/api_error.h"
+
+namespace joist::warehouse {
+namespace {
+
+constexpr std::size_t kMaxNameBytes = 1024;
+constexpr std::size_t kMaxColumnCharacters = 300;
+
+bool IsMadeOf(std::string_view name, std::string_view punctuation) {
+  return !name.empty() && name.size() <= kMaxNameBytes && std::ranges::all_of(name, [&](char c) {
+    return absl::ascii_isalnum(c) || absl::StrContains(punctuation, c);
+  });
+}
+
+// The number of characters, or 0 if one is neither in `punctuation` nor a letter, mark, number,
+// connector, dash or space.
+std::size_t CountFlexibleCharacters(std::string_view name, std::string_view punctuation) {
+  std::size_t count = 0;
+  for (; !name.empty(); ++count) {
+    utf8proc_int32_t code = 0;
+    const auto bytes = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(name.data()),
+                                        static_cast<utf8proc_ssize_t>(name.size()), &code);
+    if (bytes <= 0) return 0;
+    const std::string_view category = utf8proc_category_string(code);
+    if (!absl::StrContains("LMN", category[0]) && category != "Pc" && category != "Pd" &&
+        category != "Zs" && !absl::StrContains(punctuation, name[0])) {
+      return 0;
+    }
+    name.remove_prefix(bytes);
+  }
+  return count;
+}
+
+}  // namespace
+
+std::optional<std::vector<std::string>> MatchPath(std::string_view path, std::string_view pattern) {
+  const std::vector<std::string_view> given = absl::StrSplit(path, '/');
+  const std::vector<std::string_view> expected = absl::StrSplit(pattern, '/');
+  if (given.size() != expected.size()) return std::nullopt;
+  std::vector<std::string> ids;
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    if (expected[i] == "*") {
+      ids.emplace_back(given[i]);
+    } else if (expected[i] != given[i]) {
+      return std::nullopt;
+    }
+  }
+  return ids;
+}
+
+void CheckProjectName(const std::string& project) {
+  if (!IsMadeOf(project, "-_.:")) throw Invalid("Invalid project ID \"" + project + "\"");
+}
+
+void CheckDatasetName(const DatasetName& name) {
+  CheckProjectName(name.project);
+  if (!IsMadeOf(name.dataset, "_")) {
+    throw Invalid("Invalid dataset ID \"" + name.dataset +
+                  "\": it takes up to 1024 letters, digits and underscores");
+  }
+}
+
+void CheckTableName(const TableName& name) {
+  CheckDatasetName(name.parent());
+  if (absl::StrContains(name.table, '$')) throw Unsupported("partition decorators: " + name.table);
+  if (name.table.size() > kMaxNameBytes || CountFlexibleCharacters(name.table, "") == 0) {
+    throw Invalid(
+        "Invalid table ID \"" + name.table +
+        "\": it takes up to 1024 bytes of letters, digits, underscores, dashes and spaces");
+  }
+}
+
+void CheckJobId(const std::string& id) {
+  if (!IsMadeOf(id, "_-")) {
+    throw Invalid("Invalid job ID \"" + id +
+                  "\": it takes up to 1024 letters, digits, underscores and dashes");
+  }
+}
+
+void CheckColumnNames(std::span<const Field> fields) {
+  for (const Field& field : fields) {
+    const std::size_t length = CountFlexibleCharacters(field.name, "&%=+:'<>#|\t");
+    if (length == 0 || length > kMaxColumnCharacters) {
+      throw Invalid("Invalid field name \"" + field.name +
+                    "\": it takes up to 300 letters, digits, spaces and the signs _-&%=+:'<>#|");
+    }
+    for (const char* prefix :
+         {"_TABLE_", "_FILE_", "_PARTITION", "_ROW_TIMESTAMP", "__ROOT__", "_COLIDENTIFIER",
+          "_CHANGE_SEQUENCE_NUMBER", "_CHANGE_TYPE", "_CHANGE_TIMESTAMP"}) {
+      if (absl::StartsWithIgnoreCase(field.name, prefix)) {
+        throw Invalid("Invalid field name \"" + field.name + "\": the prefix " + prefix +
+                      " is reserved");
+      }
+    }
+    CheckColumnNames(field.fields);
+  }
+}
+
+}  // namespace joist::warehouse

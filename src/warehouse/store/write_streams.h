@@ -1,0 +1,88 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "joist/values/error.h"
+#include "joist/values/row_batch.h"
+#include "warehouse/store/store.h"
+
+namespace joist::warehouse {
+
+inline constexpr std::string_view kDefaultStream = "_default";
+
+struct StreamName {
+  TableName table;
+  std::string id;
+
+  /// `projects/P/datasets/D/tables/T/streams/ID`
+  std::string ToString() const;
+};
+
+/// A failure that the Storage Write API has a code for.
+class StreamError : public Error {
+ public:
+  enum class Kind {
+    kNotFound,
+    kWrongType,
+    kWrongState,
+    kFinalized,
+    kAlreadyCommitted,
+    kOffsetExists,
+    kOffsetOutOfRange,
+  };
+
+  StreamError(Kind kind, const StreamName& stream, const std::string& message)
+      : Error(message + " Entity: " + stream.ToString()), kind(kind), entity(stream.ToString()) {}
+
+  Kind kind;
+  std::string entity;
+};
+
+/// The streams of the Storage Write API. Thread-safe. Methods throw StreamError or ApiError.
+///
+/// An append is a synced file and a commit, except on a PENDING stream: nothing can see its rows
+/// before it is finalized, so until then they go to an open file that only this process knows.
+class WriteStreams {
+ public:
+  struct State {
+    Table table;
+    WriteStream stream;
+  };
+
+  explicit WriteStreams(Store& store) : store_(store) {}
+
+  State Create(const TableName& table, StreamType type);
+  State Get(const StreamName& name);
+
+  /// Returns the offset of the first row. `state` is from Get, and `rows` have its table's schema.
+  std::int64_t Append(const State& state, std::optional<std::int64_t> offset, const RowBatch& rows);
+  /// Frees what appending to the stream holds, until the next append.
+  void Pause(const std::string& id) noexcept;
+
+  /// Returns the number of rows. It may be repeated.
+  std::int64_t Finalize(const StreamName& name);
+  /// Makes the rows of a BUFFERED stream visible, up to and with the one at `offset`.
+  void Flush(const StreamName& name, std::int64_t offset);
+  /// Makes the rows of all of the PENDING streams visible, or else says why it did so for none.
+  std::vector<StreamError> Commit(const TableName& table, const std::vector<StreamName>& names);
+
+ private:
+  struct Pending;
+
+  std::int64_t AppendDurably(const StreamName& name, std::optional<std::int64_t> offset,
+                             const RowBatch& rows);
+  std::shared_ptr<Pending> FindPending(const std::string& id);
+  std::shared_ptr<Pending> ClaimPending(const StreamName& name);
+  bool TryFlush(const StreamName& name, std::int64_t end);
+
+  Store& store_;
+  std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<Pending>> pending_;
+};
+
+}  // namespace joist::warehouse
