@@ -1,1 +1,1 @@
-joist_tests(values joist_values)
+joist_tests(values joist_values absl::time)

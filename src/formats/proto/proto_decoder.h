@@ -30,7 +30,7 @@ class ProtoDecoder {
  public:
   /// Fields match columns by their `column_name` option or their name. Throws ExtraProtoField, or
   /// Error for a field whose type its column does not take.
-  ProtoDecoder(const google::protobuf::DescriptorProto& descriptor, SchemaPtr table);
+  ProtoDecoder(const google::protobuf::DescriptorProto& descriptor, const SchemaPtr& table);
   ~ProtoDecoder();
 
   /// Checks every value and keeps the row in `rows`, which has the table's schema; or leaves
