@@ -142,8 +142,8 @@ class BatchImporter {
     const arrow::ArrayData& data = *batch_.column_data()[index];
     const auto ours = ToArrow(wanted);
     const bool same_layout = SameLayout(*data.type, *ours->type());
-    Field& field =
-        schema_.fields.emplace_back(same_layout ? wanted : ImportField(*batch_.schema()->field(index)));
+    Field& field = schema_.fields.emplace_back(
+        same_layout ? wanted : ImportField(*batch_.schema()->field(index)));
     field.name = wanted.name;
     const bool shares = same_layout && NullsAreAllowed(data, *ours);
     columns_.push_back(shares ? Retype(data, ours->type()) : Copy(index, field));

@@ -83,8 +83,8 @@ void ImportType(const arrow::DataType& type, int depth, Field& field) {
   } else if (const std::optional<Type> scalar = ScalarType(type)) {
     field.type = *scalar;
   } else {
-    throw Error(fmt::format("field {}: BigQuery has no type for Arrow's {}", field.name,
-                            type.ToString()));
+    throw Error(
+        fmt::format("field {}: BigQuery has no type for Arrow's {}", field.name, type.ToString()));
   }
 }
 

@@ -109,7 +109,8 @@ Problem AppendView(const arrow::ArrayData& data, std::int64_t row, ColumnBuilder
 // As a STRING, it is a UUID.
 Problem AppendFixedBinary(const arrow::ArrayData& data, std::int64_t row, ColumnBuilder& column) {
   const auto width = static_cast<std::size_t>(data.type->byte_width());
-  const std::string_view bytes(data.buffers[1]->data_as<char>() + (data.offset + row) * width, width);
+  const std::string_view bytes(data.buffers[1]->data_as<char>() + (data.offset + row) * width,
+                               width);
   if (column.field().type == Type::kBytes) {
     column.AppendText(bytes);
     return nullptr;
@@ -144,7 +145,8 @@ Problem AppendArrowScalar(const arrow::ArrayData& data, std::int64_t row, Column
     case ArrowType::UINT64:
       return AppendDecimal(At<std::uint64_t>(data, row), 0, column);
     case ArrowType::HALF_FLOAT:
-      return Append(arrow::util::Float16::FromBits(At<std::uint16_t>(data, row)).ToDouble(), column);
+      return Append(arrow::util::Float16::FromBits(At<std::uint16_t>(data, row)).ToDouble(),
+                    column);
     case ArrowType::FLOAT:
       return Append<double>(At<float>(data, row), column);
     case ArrowType::DOUBLE:

@@ -26,7 +26,8 @@ Problem CheckPrecision(const Field& field, const T& value) {
 
 template <class T>
 Problem CheckOrder(const ColumnView& start, const ColumnView& end, std::int64_t row) {
-  const bool ordered = start.IsNull(row) || end.IsNull(row) || start.Fixed<T>(row) < end.Fixed<T>(row);
+  const bool ordered =
+      start.IsNull(row) || end.IsNull(row) || start.Fixed<T>(row) < end.Fixed<T>(row);
   return ordered ? nullptr : kBackwardRange;
 }
 

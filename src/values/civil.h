@@ -32,8 +32,8 @@ struct CivilTime {
 
 /// False if there is no such time. The parts are not negative.
 inline bool ToTime(CivilTime parts, Time& time) {
-  time.micros = ((parts.hour * 60 + parts.minute) * 60 + parts.second) * kMicrosPerSecond +
-                parts.micro;
+  time.micros =
+      ((parts.hour * 60 + parts.minute) * 60 + parts.second) * kMicrosPerSecond + parts.micro;
   return parts.hour < 24 && parts.minute < 60 && parts.second < 60 &&
          parts.micro < kMicrosPerSecond;
 }

@@ -186,7 +186,8 @@ bool ColumnBuilder::LastBoundsAreOrdered() const {
     const std::int64_t row = bound.size() - 1;
     if (!bound.null_rows_.empty() && bound.null_rows_.back() == row) return std::nullopt;
     const char* values = bound.values_.data();
-    if (bound.field_->type == Type::kDate) return reinterpret_cast<const std::int32_t*>(values)[row];
+    if (bound.field_->type == Type::kDate)
+      return reinterpret_cast<const std::int32_t*>(values)[row];
     return reinterpret_cast<const std::int64_t*>(values)[row];
   };
   const auto start = last(children_[0]);

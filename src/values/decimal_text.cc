@@ -270,8 +270,8 @@ char* WriteText(Numeric value, char* out) {
   }
   const auto low = static_cast<std::uint64_t>(magnitude);
   const UInt128 whole = magnitude == low ? low / kOne : magnitude / kOne;
-  out = WriteWhole({static_cast<std::uint64_t>(whole), static_cast<std::uint64_t>(whole >> 64)},
-                   out);
+  out =
+      WriteWhole({static_cast<std::uint64_t>(whole), static_cast<std::uint64_t>(whole >> 64)}, out);
   WritePadded(static_cast<std::uint64_t>(magnitude - whole * kOne), kNumericScale, out + 1);
   return TrimFraction(out, out + 1 + kNumericScale);
 }

@@ -89,7 +89,8 @@ std::string TypeFault(const Field& field) {
     const int most_whole = field.type == Type::kNumeric ? 29 : 38;
     const int scale = field.scale.value_or(0);
     const int precision = field.precision.value_or(0);
-    if (scale < 0 || scale > most_scale) return fmt::format("its scale must be 0 to {}", most_scale);
+    if (scale < 0 || scale > most_scale)
+      return fmt::format("its scale must be 0 to {}", most_scale);
     if (precision < std::max(1, scale) || precision > scale + most_whole) {
       return fmt::format("its precision must be {} to {}", std::max(1, scale), scale + most_whole);
     }

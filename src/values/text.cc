@@ -116,10 +116,9 @@ void FormatBound(const ColumnView& bound, std::int64_t row, std::string& out) {
 }  // namespace
 
 Problem CheckLength(const Field& field, std::string_view value) {
-  const bool fits =
-      !field.max_length || std::ssize(value) <= *field.max_length ||
-      (field.type == Type::kString &&
-       std::ranges::count_if(value, StartsCharacter) <= *field.max_length);
+  const bool fits = !field.max_length || std::ssize(value) <= *field.max_length ||
+                    (field.type == Type::kString &&
+                     std::ranges::count_if(value, StartsCharacter) <= *field.max_length);
   return fits ? nullptr : "is longer than the field allows";
 }
 

@@ -133,9 +133,12 @@ class Scanner {
 
 // Abseil opens a zone's name as a path, so only what looks like one of the database's gets there.
 bool LooksLikeZoneName(std::string_view name) {
-  return name.size() < 64 && absl::ascii_isupper(name[0]) && std::ranges::all_of(name, [](char c) {
-           return absl::ascii_isalnum(c) || c == '/' || c == '_' || c == '-' || c == '+';
-         });
+  return name.size() < 64 && absl::ascii_isupper(name[0]) &&
+         std::ranges::all_of(
+             name,
+             [](char c) {
+               return absl::ascii_isalnum(c) || c == '/' || c == '_' || c == '-' || c == '+';
+             });
 }
 
 // Moves wall-clock `micros` to UTC.

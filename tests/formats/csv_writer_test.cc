@@ -8,9 +8,9 @@ namespace joist::formats {
 namespace {
 
 TEST(CsvWriter, TellsNullFromEmptyAndQuotesWhatNeedsIt) {
-  const RowBatch rows =
-      test::MakeRows("`a,b`:STRING,r:RANGE<DATE>,b:BYTES",
-                     {{"red, \"big\"\nbox", "[2024-01-01,NULL)", "/wAQ"}, {"", {}, ""}, {{}, {}, {}}});
+  const RowBatch rows = test::MakeRows(
+      "`a,b`:STRING,r:RANGE<DATE>,b:BYTES",
+      {{"red, \"big\"\nbox", "[2024-01-01,NULL)", "/wAQ"}, {"", {}, ""}, {{}, {}, {}}});
   const CsvWriter writer(*rows.schema());
   std::string csv = writer.header();
   writer.Append(rows, csv);

@@ -60,9 +60,9 @@ TEST(Parquet, RandomRowsSurviveArrowsDecoder) {
     const SchemaPtr schema = random.MakeSchema();
     std::vector<RowBatch> batches;
     for (int i = 0; i < 4; ++i) batches.push_back(random.MakeBatch(schema, random.Between(0, 40)));
-    const ParquetReader reader =
-        Open(Write(batches, {.tuning = seed % 2 == 0 ? ParquetTuning::kFast : ParquetTuning::kCompact,
-                             .row_group_bytes = std::size_t{1} << random.Between(10, 20)}));
+    const ParquetReader reader = Open(
+        Write(batches, {.tuning = seed % 2 == 0 ? ParquetTuning::kFast : ParquetTuning::kCompact,
+                        .row_group_bytes = std::size_t{1} << random.Between(10, 20)}));
     ASSERT_EQ(*reader.schema(), *schema) << seed;
     ASSERT_TRUE(SameRows(ReadAll(reader), batches)) << seed << ' ' << schema->ToString();
   }
@@ -106,8 +106,8 @@ TEST(Parquet, ThreadsShareOneFile) {
 }
 
 TEST(Parquet, ReadsTheColumnsAskedForInThatOrder) {
-  const ParquetReader reader = Open(
-      Write({test::MakeRows("a:INT64,r:RANGE<DATE>,c:JSON", {{"1", "[NULL,NULL)", "{}"}})}));
+  const ParquetReader reader =
+      Open(Write({test::MakeRows("a:INT64,r:RANGE<DATE>,c:JSON", {{"1", "[NULL,NULL)", "{}"}})}));
   const auto read = [&](const std::vector<std::size_t>& columns) {
     return test::JsonRows(reader.Read(0, columns)().value());
   };
@@ -123,7 +123,8 @@ TEST(Parquet, BatchesStaySmallWhenADictionaryHidesLargeValues) {
 }
 
 TEST(Parquet, NanosecondsAreNeverCut) {
-  const std::vector<RowBatch> batches = ReadAll(Open(WriteNanosWithArrow("[0, 1000, 1001]", false)));
+  const std::vector<RowBatch> batches =
+      ReadAll(Open(WriteNanosWithArrow("[0, 1000, 1001]", false)));
   ASSERT_EQ(batches.size(), 2);
   EXPECT_EQ(batches[0].size(), 2);
   EXPECT_EQ(batches[1].rejected().at(0).source, "in.parquet:3");

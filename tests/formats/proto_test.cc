@@ -47,7 +47,8 @@ class Library {
 };
 
 // Decodes a message whose one field, `v`, is as declared, into a column of `type`.
-std::string Decode(const std::string& type, const std::string& declaration, const std::string& row) {
+std::string Decode(const std::string& type, const std::string& declaration,
+                   const std::string& row) {
   pb::DescriptorProto descriptor;
   EXPECT_TRUE(pb::TextFormat::ParseFromString(R"(name: "Row"
       enum_type { name: "Tier" value { name: "GOLD" number: 7 } }
@@ -57,7 +58,9 @@ std::string Decode(const std::string& type, const std::string& declaration, cons
       nested_type { name: "Int64Value" field { name: "value" number: 1 type: TYPE_INT64 } }
       nested_type { name: "Pair" field { name: "start" number: 9 type: TYPE_STRING }
                                  field { name: "END" number: 4 type: TYPE_INT32 } }
-      field { name: "v" number: 3 )" + declaration + "}", &descriptor));
+      field { name: "v" number: 3 )" + declaration +
+                                                  "}",
+                                              &descriptor));
   RowBatchBuilder rows(Share(Schema::Parse(type.find(':') == 1 ? type : "v:" + type)));
   const auto error =
       ProtoDecoder(descriptor, rows.schema()).Append(Library(descriptor).FromText(row), rows);
@@ -108,9 +111,10 @@ TEST(Proto, TakesOtherClientsTypes) {
   EXPECT_EQ(Decode("TIME", "type: TYPE_STRING", "v: '1:02:03'"), "\"01:02:03\"");
   EXPECT_EQ(Decode("TIMESTAMP", instant, "v { seconds: 1 nanos: 2000 }"),
             "\"1970-01-01 00:00:01.000002 UTC\"");
-  EXPECT_EQ(Decode("ARRAY<FLOAT64>", "type: TYPE_FLOAT label: LABEL_REPEATED options { packed: true }",
-                   "v: [0.5, 2]"),
-            "[0.5,2.0]");
+  EXPECT_EQ(
+      Decode("ARRAY<FLOAT64>", "type: TYPE_FLOAT label: LABEL_REPEATED options { packed: true }",
+             "v: [0.5, 2]"),
+      "[0.5,2.0]");
   EXPECT_EQ(Decode("RANGE<DATE>", pair, "v { END: 1 }"), R"({"start":null,"end":"1970-01-02"})");
 
   EXPECT_EQ(Decode("RANGE<DATE>", pair, "v { start: '1999-01-01' END: 1 }"), "!v");

@@ -19,7 +19,8 @@
 
 namespace joist::test {
 
-/// Seeded schemas of every type, with nesting and awkward names, and rows of random and edge values.
+/// Seeded schemas of every type, with nesting and awkward names, and rows of random and edge
+/// values.
 class RandomRows {
  public:
   explicit RandomRows(std::uint64_t seed) : random_(seed) {}
@@ -69,7 +70,8 @@ class RandomRows {
                                       : Pick({Mode::kNullable, Mode::kNullable, Mode::kRequired});
       if (field.type == Type::kStruct) field.fields = MakeFields(depth - 1, arrays, 4);
       if (field.type == Type::kRange) {
-        field.fields = RangeField("", Pick({Type::kDate, Type::kDateTime, Type::kTimestamp})).fields;
+        field.fields =
+            RangeField("", Pick({Type::kDate, Type::kDateTime, Type::kTimestamp})).fields;
       }
     }
     return fields;
@@ -112,8 +114,8 @@ class RandomRows {
       case Type::kInterval:
         return column.AppendText(ToString(MakeInterval()));
       case Type::kGeography:
-        return column.AppendText(Pick({"POINT(1 2)", "LINESTRING(-122.35 47.6, 0 0)",
-                                       "POLYGON((0 0, 1 0, 1 1, 0 0))"}));
+        return column.AppendText(
+            Pick({"POINT(1 2)", "LINESTRING(-122.35 47.6, 0 0)", "POLYGON((0 0, 1 0, 1 1, 0 0))"}));
       case Type::kJson:
         return column.AppendText(Pick({"{}", "[]", "true", "1.50", R"("a \"b\"\n")",
                                        R"({"k":[1,null,{"é":12345678901234567890123}]})"}));
@@ -129,7 +131,8 @@ class RandomRows {
 
   void AppendBound(ColumnBuilder& bound, int sign) {
     if (OneIn(4)) return bound.AppendNull();
-    if (bound.field().type != Type::kDate) return bound.AppendFixed(sign * Between(1, -kFirstMicros));
+    if (bound.field().type != Type::kDate)
+      return bound.AppendFixed(sign * Between(1, -kFirstMicros));
     bound.AppendFixed(static_cast<int>(sign * Between(1, -kFirstDate.days)));
   }
 

@@ -1,5 +1,5 @@
-#include <arrow/extension/uuid.h>
 #include <arrow/array/array_base.h>
+#include <arrow/extension/uuid.h>
 #include <arrow/json/from_string.h>
 #include <arrow/record_batch.h>
 #include <gmock/gmock.h>
@@ -58,8 +58,8 @@ TEST(ArrowImport, TakesEveryKindOfText) {
   EXPECT_EQ(Import(Unwrap(arrow::json::DictArrayFromJSONString(
                 arrow::dictionary(arrow::int8(), arrow::utf8()), "[1, null]", R"(["a", "b"])"))),
             "STRING \"b\" null");
-  const auto bytes =
-      Unwrap(arrow::json::ArrayFromJSONString(arrow::fixed_size_binary(16), R"(["0123456789abcdef"])"));
+  const auto bytes = Unwrap(
+      arrow::json::ArrayFromJSONString(arrow::fixed_size_binary(16), R"(["0123456789abcdef"])"));
   EXPECT_EQ(Import(arrow::ExtensionType::WrapArray(arrow::extension::uuid(), bytes)),
             "STRING \"30313233-3435-3637-3839-616263646566\"");
 }

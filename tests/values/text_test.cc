@@ -24,7 +24,8 @@ std::string Convert(const Field& field, const std::string& text) {
   return canonical;
 }
 
-void Expect(const std::string& type, const Cases& accepted, const std::vector<std::string>& refused) {
+void Expect(const std::string& type, const Cases& accepted,
+            const std::vector<std::string>& refused) {
   const Field field = Schema::Parse("v:" + type).fields[0];
   for (const auto& [text, canonical] : accepted) EXPECT_EQ(Convert(field, text), canonical) << text;
   for (const std::string& text : refused) {
@@ -141,9 +142,12 @@ TEST(Text, IntervalsAndRanges) {
 }
 
 TEST(Text, JsonIsMinifiedWithItsNumbersAsWritten) {
-  const auto nested = [](int depth) { return std::string(depth, '[') + '1' + std::string(depth, ']'); };
+  const auto nested = [](int depth) {
+    return std::string(depth, '[') + '1' + std::string(depth, ']');
+  };
   Expect("JSON",
-         {{"{ \"a b\": [1.50,\n123456789012345678901234] }", R"({"a b":[1.50,123456789012345678901234]})"},
+         {{"{ \"a b\": [1.50,\n123456789012345678901234] }",
+           R"({"a b":[1.50,123456789012345678901234]})"},
           {" 7 ", "7"},
           {nested(500), nested(500)}},
          {"", "{", "{a:1}", "1 2", "NaN", "01", "123456789012345678901234x", nested(501)});

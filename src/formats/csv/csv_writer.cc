@@ -21,8 +21,9 @@ CsvWriter::CsvWriter(const Schema& schema, char delimiter) : delimiter_(delimite
   }
   for (const Field& field : schema.fields) {
     if (field.type == Type::kStruct || field.mode == Mode::kRepeated) {
-      throw UsageError(fmt::format("CSV cannot hold field {}, of type {}: use JSON lines or Parquet",
-                                   field.name, DescribeType(field)));
+      throw UsageError(
+          fmt::format("CSV cannot hold field {}, of type {}: use JSON lines or Parquet", field.name,
+                      DescribeType(field)));
     }
     if (!header_.empty()) header_ += delimiter_;
     AppendField(field.name, header_);

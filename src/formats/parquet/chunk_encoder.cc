@@ -124,11 +124,12 @@ void ChunkEncoder::WritePageBody(ColumnBuffer& out) {
 std::shared_ptr<arrow::Buffer> ChunkEncoder::Compress(const arrow::Buffer& body) {
   constexpr int kPagesBetweenTrials = 32;
   if (pages_until_compression_-- > 0) return nullptr;
-  const auto room = Unwrap(arrow::AllocateBuffer(Snappy().MaxCompressedLen(body.size(), body.data())));
+  const auto room =
+      Unwrap(arrow::AllocateBuffer(Snappy().MaxCompressedLen(body.size(), body.data())));
   const std::int64_t size =
       Unwrap(Snappy().Compress(body.size(), body.data(), room->size(), room->mutable_data()));
-  const bool pays =
-      static_cast<double>(size) <= static_cast<double>(body.size()) * PolicyFor(tuning_).worst_ratio;
+  const bool pays = static_cast<double>(size) <=
+                    static_cast<double>(body.size()) * PolicyFor(tuning_).worst_ratio;
   pages_until_compression_ = pays ? 0 : kPagesBetweenTrials;
   return size < body.size() ? Unwrap(room->CopySlice(0, size)) : nullptr;
 }
@@ -138,7 +139,8 @@ void ChunkEncoder::EndPage() {
   if (chunk.entries == 0) return;
   ColumnBuffer body;
   // Room for the usual page, so that it is allocated once and holds little that is unused.
-  const std::size_t index_bytes = chunk.indexes.size() * std::bit_width(chunk.dictionary.size()) / 8;
+  const std::size_t index_bytes =
+      chunk.indexes.size() * std::bit_width(chunk.dictionary.size()) / 8;
   body.Reserve(chunk.plain.size() / (is_bool_ ? 8 : 1) + index_bytes +
                chunk.definition.size() * std::bit_width(max_definition_) / 8 +
                chunk.repetition.size() * std::bit_width(max_repetition_) / 8 + 128);

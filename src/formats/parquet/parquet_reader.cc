@@ -213,7 +213,8 @@ ParquetReader::Cursor ParquetReader::Read(int row_group,
                                           std::span<const std::size_t> columns) const {
   const auto scan = std::make_shared<File::Scan>(
       NamingErrors(file_->name, [&] { return file_->StartScan(row_group, columns); }));
-  return [file = file_, scan] { return NamingErrors(file->name, [&] { return file->Next(*scan); }); };
+  return
+      [file = file_, scan] { return NamingErrors(file->name, [&] { return file->Next(*scan); }); };
 }
 
 }  // namespace joist::formats

@@ -62,7 +62,8 @@ struct RowGroup {
 
 class ParquetWriter::Impl {
  public:
-  Impl(SchemaPtr schema, std::shared_ptr<arrow::io::OutputStream> sink, ParquetWriterOptions options)
+  Impl(SchemaPtr schema, std::shared_ptr<arrow::io::OutputStream> sink,
+       ParquetWriterOptions options)
       : schema_(std::move(schema)),
         options_(std::move(options)),
         output_(std::make_shared<Output>(std::move(sink), options_.name)) {

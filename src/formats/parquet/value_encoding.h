@@ -74,7 +74,8 @@ void AppendHybrid(std::span<const T> values, int width, ColumnBuffer& out) {
   const bool is_one_run =
       std::memcmp(values.data(), values.data() + 1, values.size_bytes() - sizeof(T)) == 0;
   char* header = out.Reserve(kMaxVarintBytes + sizeof(T));
-  char* end = WriteVarint(is_one_run ? values.size() << 1 : (values.size() + 7) / 8 << 1 | 1, header);
+  char* end =
+      WriteVarint(is_one_run ? values.size() << 1 : (values.size() + 7) / 8 << 1 | 1, header);
   out.Advance(end - header);
   if (!is_one_run) return AppendPacked(values, width, out);
   std::memcpy(end, values.data(), sizeof(T));

@@ -34,8 +34,8 @@ MaybeFault ReadValue(const FieldPlan& plan, const WireValue& value, ColumnBuilde
 }
 
 MaybeFault ReadItems(const FieldPlan& plan, const WireValue& value, ColumnBuilder& items) {
-  const bool is_packed = plan.scalar && value.type == WireType::kBytes &&
-                         plan.scalar->wire_type() != WireType::kBytes;
+  const bool is_packed =
+      plan.scalar && value.type == WireType::kBytes && plan.scalar->wire_type() != WireType::kBytes;
   if (!is_packed) return ReadValue(plan, value, items);
   WireValue item{plan.scalar->wire_type()};
   for (WireReader reader(value.bytes); !reader.done();) {
@@ -85,8 +85,9 @@ MaybeFault ReadMessage(const Plans& plans, std::string_view message,
     WireValue value;
     if (!reader.ReadField(number, value)) return Malformed();
     const FieldPlan* plan = Find(plans, number);
-    if (plan == nullptr) return Fault{"it has field number " + std::to_string(number) +
-                                      ", which the descriptor lacks"};
+    if (plan == nullptr)
+      return Fault{"it has field number " + std::to_string(number) +
+                   ", which the descriptor lacks"};
     ColumnBuilder& column = columns[plan->column];
     if (MaybeFault fault = ReadField(*plan, value, column, row)) {
       return std::move(*fault).Within(column.field().name);

@@ -173,7 +173,8 @@ class Planner {
       if (kind != ProtoKind::kEnum) return scalar;
       const EnumDescriptorProto* names = Resolve(enums_, field.type_name(), user);
       if (names == nullptr) return std::nullopt;
-      for (const auto& value : names->value()) scalar.enum_names.emplace(value.number(), value.name());
+      for (const auto& value : names->value())
+        scalar.enum_names.emplace(value.number(), value.name());
       return scalar;
     }
     return std::nullopt;

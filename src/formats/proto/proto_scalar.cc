@@ -85,8 +85,8 @@ MaybeFault AppendDecimal(std::string_view bytes, TextParser parser, ColumnBuilde
   const std::size_t kept = bytes.copy(extended.data(), extended.size());
   if (bytes.empty() || bytes.find_first_not_of(sign, kept) != std::string_view::npos ||
       ((extended.back() ^ sign) & 0x80) != 0) {
-    return Fault{fmt::format("{} bytes do not encode a {}", bytes.size(),
-                             TypeName(column.field().type))};
+    return Fault{
+        fmt::format("{} bytes do not encode a {}", bytes.size(), TypeName(column.field().type))};
   }
   const auto value = std::bit_cast<Decimal>(extended);
   bool needs_check = column.field().precision.has_value();
@@ -98,7 +98,8 @@ MaybeFault AppendBytes(std::string_view bytes, TextParser parser, ColumnBuilder&
   const Field& field = column.field();
   if (field.type == Type::kNumeric) return AppendDecimal<Numeric>(bytes, parser, column);
   if (field.type == Type::kBigNumeric) return AppendDecimal<BigNumeric>(bytes, parser, column);
-  if (const Problem problem = CheckLength(field, bytes)) return Fault{ExplainProblem(bytes, problem)};
+  if (const Problem problem = CheckLength(field, bytes))
+    return Fault{ExplainProblem(bytes, problem)};
   column.AppendText(bytes);
   return std::nullopt;
 }
