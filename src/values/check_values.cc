@@ -1,6 +1,8 @@
-#include <algorithm>
+#include <arrow/util/byte_size.h>
+#include <fmt/format.h>
 
 #include "joist/values/conform.h"
+#include "joist/values/limits.h"
 #include "values/ranges.h"
 #include "values/row_failures.h"
 #include "values/scalar_text.h"
@@ -110,11 +112,37 @@ bool IsPlainlyValid(const ColumnView& column, std::int64_t rows) {
          field.type == Type::kBytes || field.type == Type::kBigNumeric;
 }
 
+// Eight bytes stand for every value of a fixed size.
+std::size_t SizeOf(const ColumnView& column, std::int64_t row) {
+  std::size_t bytes = 0;
+  if (column.is_list()) {
+    for (auto [item, end] = column.Bounds(row); item < end; ++item) {
+      bytes += SizeOf(column.element(), item);
+    }
+    return bytes;
+  }
+  for (const ColumnView& member : column.children()) bytes += SizeOf(member, row);
+  const Type type = column.field().type;
+  const bool has_text = IsStoredAsText(type) || type == Type::kBytes;
+  return bytes + (has_text ? column.Text(row).size() : 8);
+}
+
+void CheckRowSizes(const RowBatch& batch, RowFaults& faults) {
+  if (std::cmp_less_equal(arrow::util::TotalBufferSize(*batch.arrow()), kMaxRowBytes)) return;
+  for (std::int64_t row = 0; row < batch.size(); ++row) {
+    std::size_t bytes = 0;
+    for (const ColumnView& column : batch.columns()) bytes += SizeOf(column, row);
+    if (bytes <= kMaxRowBytes) continue;
+    faults[row] = {fmt::format("the row has {} bytes, and the limit is {}", bytes, kMaxRowBytes)};
+  }
+}
+
 }  // namespace
 
 RowBatch CheckValues(const RowBatch& batch) {
   if (batch.size() == 0) return batch;
   RowFaults faults;
+  CheckRowSizes(batch, faults);
   for (const ColumnView& column : batch.columns()) {
     if (IsPlainlyValid(column, batch.size())) continue;
     for (std::int64_t row = 0; row < batch.size(); ++row) {

@@ -23,6 +23,12 @@ using TextParser = Problem (*)(std::string_view text, ColumnBuilder& column);
 /// It enforces the type's range and the field's length, precision and scale.
 TextParser ParserFor(const Field& field);
 
+/// Whether a column of this type holds its values' canonical spellings.
+inline bool IsStoredAsText(Type type) {
+  return type == Type::kString || type == Type::kJson || type == Type::kGeography ||
+         type == Type::kInterval;
+}
+
 /// Whether a STRING or the raw BYTES pass the field's length, if it has one.
 Problem CheckLength(const Field& field, std::string_view value);
 

@@ -159,6 +159,15 @@ bool LooksLikeZoneName(std::string_view name) {
   return nullptr;
 }
 
+// Whether these seconds since 1970 read as YYYYMMDD, which is what the writer more likely meant.
+bool LooksLikeCompactDate(std::int64_t micros) {
+  const std::int64_t seconds = micros / kMicrosPerSecond;
+  if (micros % kMicrosPerSecond != 0 || seconds < 1900'00'00 || seconds >= 2100'00'00) return false;
+  const auto digits = static_cast<int>(seconds);
+  Date date;
+  return ToDate({digits / 10'000, digits / 100 % 100, digits % 100}, date);
+}
+
 char* WritePair(int value, char* out) {
   out[0] = static_cast<char>('0' + value / 10);
   out[1] = static_cast<char>('0' + value % 10);
@@ -204,6 +213,8 @@ Problem ParseText(std::string_view text, Timestamp& value) {
     }
   } else if (!ParseScaled(text, 6, value.micros)) {
     return scanner.Explain("is not a TIMESTAMP");
+  } else if (LooksLikeCompactDate(value.micros)) {
+    return "is not a TIMESTAMP: it could be a date or seconds since 1970";
   }
   return InRange(value) ? nullptr : "is outside the range of TIMESTAMP, the years 1 to 9999";
 }

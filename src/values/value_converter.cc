@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_map>
 
 #include "values/json_text.h"
@@ -13,12 +14,11 @@
 namespace joist {
 namespace {
 
+constexpr Problem kLosesDigits = "would lose digits as a FLOAT64";
+
 bool IsInstant(Type type) { return type == Type::kDateTime || type == Type::kTimestamp; }
 bool HasMembers(Type type) { return type == Type::kStruct || type == Type::kRange; }
-
-bool IsExactNumber(Type type) {
-  return type == Type::kInt64 || type == Type::kNumeric || type == Type::kBigNumeric;
-}
+bool IsDecimal(Type type) { return type == Type::kNumeric || type == Type::kBigNumeric; }
 
 // Whether the nearest FLOAT64 still reads as the same decimal number.
 bool SurvivesFloat(std::string_view decimal) {
@@ -94,6 +94,8 @@ ValueConverter::Method ValueConverter::ChooseMethod() const {
   if (target_->is_list()) return source_->is_list() ? Method::kList : Method::kRefuse;
   if (source_->is_list()) return to == Type::kJson ? Method::kToJson : Method::kRefuse;
   if (TypeFits(source_->field(), target_->field())) return Method::kCopy;
+  if (from == Type::kInt64 && to == Type::kFloat64) return Method::kIntegerToFloat;
+  if (from == Type::kFloat64 && to == Type::kInt64) return Method::kFloatToInteger;
   if (HasMembers(from) && HasMembers(to)) return Method::kMembers;
   if (to == Type::kJson && from != Type::kString) return Method::kToJson;
   if (from == Type::kStruct || to == Type::kStruct) return Method::kRefuse;
@@ -114,6 +116,10 @@ MaybeFault ValueConverter::Append(std::int64_t row) {
       return CopyText(row);
     case Method::kThroughText:
       return AppendThroughText(row);
+    case Method::kIntegerToFloat:
+      return AppendAsFloat(row);
+    case Method::kFloatToInteger:
+      return AppendAsInteger(row);
     case Method::kToJson:
       text_.clear();
       AppendJsonValue(*source_, row, text_);
@@ -149,14 +155,34 @@ MaybeFault ValueConverter::CopyText(std::int64_t row) {
   return std::nullopt;
 }
 
+MaybeFault ValueConverter::AppendAsFloat(std::int64_t row) {
+  const auto integer = source_->Fixed<std::int64_t>(row);
+  const auto nearest = static_cast<double>(integer);
+  if (static_cast<Int128>(nearest) != integer) {
+    return Fault{ExplainProblem(std::to_string(integer), kLosesDigits)};
+  }
+  target_->AppendFixed(nearest);
+  return std::nullopt;
+}
+
+// The text of a large FLOAT64 is only the shortest that reads back, not its exact value.
+MaybeFault ValueConverter::AppendAsInteger(std::int64_t row) {
+  const auto number = source_->Fixed<double>(row);
+  if (number != std::trunc(number) || number < -0x1p63 || number >= 0x1p63) {
+    return AppendThroughText(row);  // which says why not
+  }
+  target_->AppendFixed(static_cast<std::int64_t>(number));
+  return std::nullopt;
+}
+
 MaybeFault ValueConverter::AppendThroughText(std::int64_t row) {
   const Type from = source_->field().type;
   const Type to = target_->field().type;
   if (from == Type::kString) return Parse(source_->Text(row));
   text_.clear();
   FormatValue(*source_, row, text_);
-  if (to == Type::kFloat64 && IsExactNumber(from) && !SurvivesFloat(text_)) {
-    return Fault{ExplainProblem(text_, "would lose digits as a FLOAT64")};
+  if (to == Type::kFloat64 && IsDecimal(from) && !SurvivesFloat(text_)) {
+    return Fault{ExplainProblem(text_, kLosesDigits)};
   }
   if (to == Type::kDate && IsInstant(from) &&
       (text_.ends_with("T00:00:00") || text_.ends_with(" 00:00:00 UTC"))) {

@@ -38,6 +38,8 @@ class ValueConverter {
     kCopy,
     kCopyText,     // between STRING and BYTES of other lengths, and from BYTES to STRING
     kThroughText,  // format, then parse
+    kIntegerToFloat,
+    kFloatToInteger,
     kToJson,
     kFromJson,
     kList,
@@ -48,6 +50,8 @@ class ValueConverter {
   Method ChooseMethod() const;
   MaybeFault AppendNull();
   MaybeFault CopyText(std::int64_t row);
+  MaybeFault AppendAsFloat(std::int64_t row);
+  MaybeFault AppendAsInteger(std::int64_t row);
   MaybeFault AppendThroughText(std::int64_t row);
   MaybeFault AppendFromJson(std::int64_t row);
   MaybeFault AppendList(std::int64_t row);

@@ -85,6 +85,19 @@ TEST(Parquet, AColumnMayOutgrowItsDictionary) {
   EXPECT_LT(compact->size(), fast->size());
 }
 
+TEST(Parquet, DictionariesDoNotCrowdOutTheRowsOfAWideTable) {
+  Schema schema;
+  for (int i = 0; i < 200; ++i) schema.fields.push_back({"c" + std::to_string(i), Type::kInt64});
+  RowBatchBuilder builder(Share(schema));
+  std::vector<RowBatch> batches;
+  for (std::int64_t row = 1; row <= 2000; ++row) {
+    for (ColumnBuilder& column : builder.columns()) column.AppendFixed(row);
+    builder.KeepRows();
+    if (row % 20 == 0) batches.push_back(builder.Finish());
+  }
+  EXPECT_LE(Open(Write(batches, {.row_group_bytes = 1 << 20})).row_groups(), 5);  // of 3.2 MB
+}
+
 TEST(Parquet, ThreadsShareOneFile) {
   test::RandomRows random(5);
   const SchemaPtr schema = random.MakeSchema();

@@ -3,6 +3,7 @@
 #include <arrow/record_batch.h>
 #include <gmock/gmock.h>
 
+#include "joist/values/limits.h"
 #include "support/random_rows.h"
 
 namespace joist {
@@ -44,6 +45,7 @@ RowBatch Shipments(const std::vector<std::string>& zips) {
 TEST(Conform, ConvertsWithoutLossOrFailsTheRow) {
   EXPECT_EQ(Cast("STRING", "1.50", "NUMERIC"), "\"1.5\"");
   EXPECT_EQ(Cast("FLOAT64", "3", "INT64"), "3");
+  EXPECT_EQ(Cast("FLOAT64", "4611686018427387904", "INT64"), "4611686018427387904");
   EXPECT_EQ(Cast("FLOAT64", "3.5", "INT64"), "!");
   EXPECT_EQ(Cast("FLOAT64", "4.1", "NUMERIC"), "\"4.1\"");
   EXPECT_EQ(Cast("INT64", "9007199254740992", "FLOAT64"), "9007199254740992.0");
@@ -141,6 +143,13 @@ TEST(CheckValues, RejectsWhatTheTypeDoesNotAllow) {
     EXPECT_STREQ(CheckJson(ToJsonLine(row)), nullptr);
   }
   EXPECT_EQ(fields, "ssdj");
+}
+
+TEST(CheckValues, RejectsARowOverTheLimit) {
+  const RowBatch checked =
+      CheckValues(MakeRows("s:STRING", {{"small"}, {std::string(kMaxRowBytes + 1, 'x')}}));
+  EXPECT_EQ(checked.size(), 1);
+  EXPECT_THAT(checked.rejected().at(0).error_message, HasSubstr("the limit is 104857600"));
 }
 
 TEST(RowJson, SpellsExportsAndLoadFiles) {

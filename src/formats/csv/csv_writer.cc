@@ -6,14 +6,6 @@
 #include "values/text.h"
 
 namespace joist::formats {
-namespace {
-
-bool IsStoredAsText(Type type) {
-  return type == Type::kString || type == Type::kJson || type == Type::kGeography ||
-         type == Type::kInterval;
-}
-
-}  // namespace
 
 CsvWriter::CsvWriter(const Schema& schema, char delimiter) : delimiter_(delimiter) {
   if (delimiter == '"' || delimiter == '\n' || delimiter == '\r') {

@@ -172,6 +172,10 @@ void ChunkEncoder::WriteTo(parquet::PageWriter& writer) {
   }
   for (const parquet::DataPageV1& page : chunk->pages) writer.WriteDataPage(page);
   writer.Close(distinct > 0, /*fallback=*/distinct > 0 && !uses_dictionary_);
+  // The row groups of a wide table end before a trial does.
+  if (chunk->dictionary.size() > std::max<std::size_t>(8, chunk->indexed_values / 2)) {
+    uses_dictionary_ = false;
+  }
 }
 
 }  // namespace joist::formats

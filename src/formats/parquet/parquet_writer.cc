@@ -7,6 +7,7 @@
 #include <parquet/file_writer.h>
 #include <parquet/metadata.h>
 
+#include <algorithm>
 #include <atomic>
 #include <mutex>
 #include <vector>
@@ -75,6 +76,8 @@ class ParquetWriter::Impl {
     Check(parquet::arrow::ToParquetSchema(ToArrow(*schema_).get(), *properties, &layout_),
           options_.name);
     footer_ = parquet::FileMetaDataBuilder::Make(layout_.get(), properties);
+    // The footer stays in memory, and grows by about a kilobyte for each column of each row group.
+    group_bytes_ = options_.row_group_bytes * std::clamp(layout_->num_columns() / 250, 1, 3);
     Check(output_->Write("PAR1", 4));
   }
 
@@ -94,7 +97,7 @@ class ParquetWriter::Impl {
               bytes += (chunk++)->bytes();
             });
       group.rows += end - first;
-      if (bytes >= options_.row_group_bytes || group.rows >= kMostRowsInGroup) WriteGroup(group);
+      if (bytes >= group_bytes_ || group.rows >= kMostRowsInGroup) WriteGroup(group);
     }
     rows_ += batch.size();
     const std::scoped_lock lock(idle_mutex_);
@@ -146,6 +149,7 @@ class ParquetWriter::Impl {
   SchemaPtr schema_;
   ParquetWriterOptions options_;
   std::shared_ptr<parquet::SchemaDescriptor> layout_;
+  std::size_t group_bytes_ = 0;
   std::atomic<std::int64_t> rows_ = 0;
 
   std::mutex idle_mutex_;
