@@ -62,7 +62,11 @@ class ForeignColumn {
   MaybeFault Append(std::int64_t row, ColumnBuilder& out) const {
     if (array_->IsNull(row)) return AppendNull(out);
     if (array_->type_id() == ArrowType::DICTIONARY) {
-      return children_[0].Append(As<arrow::DictionaryArray>().GetValueIndex(row), out);
+      const std::int64_t index = As<arrow::DictionaryArray>().GetValueIndex(row);
+      if (index < 0 || index >= children_[0].array_->length()) {
+        throw Error(fmt::format("field {}: an index is outside its dictionary", out.field().name));
+      }
+      return children_[0].Append(index, out);
     }
     if (array_->type_id() == ArrowType::STRUCT) return AppendMembers(row, out);
     if (!children_.empty()) return AppendList(row, out);
@@ -151,7 +155,7 @@ class BatchImporter {
 
   RowBatch Finish(const SchemaPtr& wanted, Origin origin) && {
     const SchemaPtr schema = schema_ == *wanted ? wanted : Share(std::move(schema_));
-    const RowBatch rows(
+    RowBatch rows(
         schema, arrow::RecordBatch::Make(ToArrow(*schema), batch_.num_rows(), std::move(columns_)),
         std::move(origin));
     if (faults_.empty()) return rows;

@@ -31,9 +31,10 @@ namespace {
 
 [[gnu::noinline]] Problem ParseAnyFloat(std::string_view text, double& value) {
   text = absl::StripAsciiWhitespace(text);
-  const char* end = text.data() + text.size();
+  const char* begin = text.data();
+  const char* end = begin + text.size();
   const auto result = fast_float::from_chars(
-      text.data(), end, value,
+      begin, end, value,
       fast_float::chars_format::general | fast_float::chars_format::allow_leading_plus);
   if (result.ec == std::errc::invalid_argument || result.ptr != end || text.ends_with(')')) {
     return "is not a FLOAT64";
@@ -80,8 +81,9 @@ Problem ParseText(std::string_view text, std::int64_t& value) {
 }
 
 Problem ParseText(std::string_view text, double& value) {
-  const char* end = text.data() + text.size();
-  const auto result = fast_float::from_chars(text.data(), end, value);
+  const char* begin = text.data();
+  const char* end = begin + text.size();
+  const auto result = fast_float::from_chars(begin, end, value);
   if (result.ec == std::errc() && result.ptr == end && text.back() != ')') return nullptr;
   return ParseAnyFloat(text, value);
 }

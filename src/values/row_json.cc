@@ -134,7 +134,7 @@ void AppendJsonString(std::string_view text, std::string& out) {
   out += '"';
   while (true) {
     const std::size_t plain = PlainPrefix(text);
-    out.append(text.data(), plain);
+    out += text.substr(0, plain);
     if (plain == text.size()) break;
     AppendEscape(text[plain], out);
     text.remove_prefix(plain + 1);

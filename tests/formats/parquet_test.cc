@@ -9,6 +9,7 @@
 
 #include "formats/parquet/parquet_reader.h"
 #include "formats/parquet/parquet_writer.h"
+#include "joist/values/conform.h"
 #include "support/random_rows.h"
 #include "values/arrow_bridge.h"
 
@@ -58,8 +59,8 @@ TEST(Parquet, RandomRowsSurviveArrowsDecoder) {
   for (int seed = 0; seed < 150; ++seed) {
     test::RandomRows random(seed);
     const SchemaPtr schema = random.MakeSchema();
-    std::vector<RowBatch> batches;
-    for (int i = 0; i < 4; ++i) batches.push_back(random.MakeBatch(schema, random.Between(0, 40)));
+    const auto make = [&] { return random.MakeBatch(schema, random.Between(0, 40)); };
+    const std::vector batches{make(), make(), make(), make()};
     const ParquetReader reader = Open(
         Write(batches, {.tuning = seed % 2 == 0 ? ParquetTuning::kFast : ParquetTuning::kCompact,
                         .row_group_bytes = std::size_t{1} << random.Between(10, 20)}));
@@ -147,6 +148,23 @@ TEST(Parquet, NanosecondsAreNeverCut) {
               ElementsAre(R"({"t":"1970-01-01 00:00:00.000001 UTC"})"));
   EXPECT_THAT([] { ReadAll(Open(WriteNanosWithArrow("[1001]", true))); },
               ThrowsMessage<Error>(HasSubstr("field t has a timestamp with digits beyond")));
+}
+
+TEST(Parquet, ADamagedFileGivesRowsOrAnError) {
+  int errors = 0;
+  for (int seed = 0; seed < 500; ++seed) {
+    test::RandomRows random(seed);
+    std::string bytes = Write({random.MakeBatch(random.MakeSchema(), 20)})->ToString();
+    bytes[random.Between(0, std::ssize(bytes) - 1)] ^= static_cast<char>(random.Between(1, 255));
+    try {
+      for (const RowBatch& batch : ReadAll(Open(arrow::Buffer::FromString(bytes)))) {
+        test::JsonRows(CheckValues(batch));
+      }
+    } catch (const Error&) {
+      ++errors;
+    }
+  }
+  EXPECT_GT(errors, 100);
 }
 
 TEST(Parquet, ErrorsNameTheFile) {

@@ -163,6 +163,11 @@ void ChunkEncoder::EndPage() {
   chunk.plain.Truncate(0);
 }
 
+void ChunkEncoder::EndChunk() {
+  EndPage();
+  chunk_->plain = {};  // at once, or a wide table holds every value twice
+}
+
 void ChunkEncoder::WriteTo(parquet::PageWriter& writer) {
   const std::unique_ptr<Chunk> chunk = std::exchange(chunk_, std::make_unique<Chunk>());
   const auto distinct = static_cast<std::int32_t>(chunk->dictionary.size());

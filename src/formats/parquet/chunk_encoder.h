@@ -25,10 +25,10 @@ class ChunkEncoder {
   /// The memory that the chunk takes so far.
   std::size_t bytes() const;
 
-  /// Turns the values held into a page.
-  void EndPage();
+  /// Turns the values held into the last page.
+  void EndChunk();
 
-  /// After EndPage: hands over the chunk and starts the next.
+  /// After EndChunk: hands over the chunk and starts the next.
   void WriteTo(parquet::PageWriter& writer);
 
  private:
@@ -49,6 +49,7 @@ class ChunkEncoder {
   bool AppendIndexes(const LeafRows& rows);
   void AppendLevels(const LeafRows& rows);
   std::size_t pending_bytes() const;
+  void EndPage();
   void WritePageBody(ColumnBuffer& out);
   std::shared_ptr<arrow::Buffer> Compress(const arrow::Buffer& body);
 

@@ -156,7 +156,8 @@ struct ParquetReader::File {
         leaves.push_back(i);
       }
     }
-    scan.schema = projected == *schema ? schema : Share(std::move(projected));
+    scan.schema = schema;
+    if (projected != *schema) scan.schema = Share(std::move(projected));
     const auto group = scan.reader->parquet_reader()->RowGroup(row_group);
     for (const int leaf : leaves) {
       if (footer->schema()->Column(leaf)->physical_type() != parquet::Type::INT96) continue;

@@ -77,7 +77,7 @@ class ParquetWriter::Impl {
           options_.name);
     footer_ = parquet::FileMetaDataBuilder::Make(layout_.get(), properties);
     // The footer stays in memory, and grows by about a kilobyte for each column of each row group.
-    group_bytes_ = options_.row_group_bytes * std::clamp(layout_->num_columns() / 250, 1, 3);
+    group_bytes_ = options_.row_group_bytes * std::clamp(layout_->num_columns() / 400, 1, 3);
     Check(output_->Write("PAR1", 4));
   }
 
@@ -134,7 +134,7 @@ class ParquetWriter::Impl {
 
   void WriteGroup(RowGroup& group) {
     if (group.rows == 0) return;
-    for (ChunkEncoder& chunk : group.chunks) chunk.EndPage();
+    for (ChunkEncoder& chunk : group.chunks) chunk.EndChunk();
     const std::scoped_lock lock(output_mutex_);
     const std::int64_t start = bytes();
     parquet::RowGroupMetaDataBuilder* metadata = footer_->AppendRowGroup();

@@ -61,7 +61,7 @@ struct Texts {
   static std::uint64_t Key(std::string_view text) {
     const std::uint64_t size = text.size();
     if (size > kFitsKey) return absl::HashOf(text) | std::uint64_t{1} << 63;
-    if (size >= 4) return size << 56 | Load(text.data()) | Load(&text[size - 4]) << 8 * (size - 4);
+    if (size >= 4) return size << 56 | Load(text.begin()) | Load(&text[size - 4]) << 8 * (size - 4);
     if (size == 0) return 0;
     const auto byte = [&](std::size_t at) { return static_cast<std::uint8_t>(text[at]); };
     return size << 56 | byte(0) | byte(size / 2) << 8 | byte(size - 1) << 16;
