@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "formats/text/text_format.h"
 
@@ -21,6 +22,9 @@ struct CsvReadOptions {
   /// With `by_position`, a row may leave out its last columns, which are then NULL.
   bool allow_jagged_rows = false;
 };
+
+/// The character that a `delimiter` option names. Throws UsageError.
+char ParseDelimiter(std::string_view option);
 
 /// RFC 4180 CSV in UTF-8. `""` is an empty string and an empty field is NULL.
 class CsvFormat final : public TextFormat {

@@ -8,6 +8,9 @@
 
 namespace joist::formats {
 
+/// The usual size of a chunk: it and its columns stay in one core's cache.
+inline constexpr std::size_t kChunkBytes = std::size_t{512} << 10;
+
 /// How many bytes a parser may read past the end of a chunk's text.
 inline constexpr std::size_t kChunkPadding = 128;
 

@@ -27,6 +27,6 @@ Schema InferSchema(const TextFormat& format, std::span<const TextInput> inputs,
 /// Passes every row to `consume`, in order, on the calling thread. Bad rows are in each batch's
 /// rejected(). `others` is kRefuse or kIgnore.
 void ReadStream(const TextFormat& format, const TextInput& input, const SchemaPtr& schema,
-                OtherColumns others, const std::function<void(const RowBatch&)>& consume);
+                OtherColumns others, const BatchConsumer& consume);
 
 }  // namespace joist::formats

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -13,13 +14,16 @@ namespace joist::formats {
 
 class Shape;
 
+using BatchConsumer = std::function<void(const RowBatch&)>;
+
 /// Turns the chunks of one file into rows. For one thread at a time.
 class ChunkParser {
  public:
   virtual ~ChunkParser() = default;
 
-  /// Rows that do not fit the schema are in the result's rejected().
-  virtual RowBatch Parse(const Chunk& chunk) = 0;
+  /// Passes on the chunk's rows, usually as one batch. Those that do not fit the schema are in its
+  /// rejected().
+  virtual void Parse(const Chunk& chunk, const BatchConsumer& consume) = 0;
 };
 
 /// How one file is written, settled once from its first bytes. Safe to share between threads.
@@ -44,6 +48,10 @@ struct FileHead {
   std::string_view text;
   bool is_whole_file = false;
 };
+
+/// The length of the UTF-8 byte-order mark that a file starts with, or 0. Throws Error if the file
+/// is UTF-16 or UTF-32.
+std::size_t MeasureByteOrderMark(const FileHead& head);
 
 /// A format of records that end at line ends, such as CSV.
 class TextFormat {

@@ -1,0 +1,55 @@
+#include "formats/csv/csv_format.h"
+
+#include <absl/strings/ascii.h>
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "formats/csv/csv_parser.h"
+#include "joist/values/error.h"
+
+namespace joist::formats {
+namespace {
+
+class CsvDialect final : public Dialect {
+ public:
+  explicit CsvDialect(CsvLayout layout) : layout_(std::move(layout)) {}
+
+  Framing framing() const override { return layout_.framing; }
+  std::size_t preamble_bytes() const override { return layout_.preamble_bytes; }
+
+  std::unique_ptr<ChunkParser> MakeParser(SchemaPtr schema, OtherColumns others) const override {
+    return MakeCsvParser(layout_, std::move(schema), others);
+  }
+
+  Shape Survey(const Chunk& chunk) const override { return SurveyCsv(layout_, chunk); }
+
+ private:
+  CsvLayout layout_;
+};
+
+}  // namespace
+
+char ParseDelimiter(std::string_view option) {
+  if (option == "tab" || option == "\\t") return '\t';
+  const char c = option.size() == 1 ? option[0] : '\0';
+  if (c == '\0' || !absl::ascii_isascii(c) || c == '"' || c == '\n' || c == '\r') {
+    throw UsageError(fmt::format(
+        "delimiter {:?} is not `tab` or one ASCII character other than a quote or a line break",
+        option));
+  }
+  return c;
+}
+
+CsvFormat::CsvFormat(CsvReadOptions options) : options_(std::move(options)) {
+  if (!options_.delimiter.empty()) options_.delimiter = ParseDelimiter(options_.delimiter);
+  if (options_.skip_leading_rows.value_or(0) < 0) {
+    throw UsageError("skip_leading_rows cannot be negative");
+  }
+}
+
+std::unique_ptr<Dialect> CsvFormat::Settle(const FileHead& head, const Schema* expected) const {
+  return std::make_unique<CsvDialect>(SettleCsvLayout(head, options_, expected));
+}
+
+}  // namespace joist::formats

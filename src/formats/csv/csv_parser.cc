@@ -1,0 +1,187 @@
+#include "formats/csv/csv_parser.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "formats/csv/csv_columns.h"
+#include "formats/csv/csv_record.h"
+#include "formats/csv/csv_tiles.h"
+#include "formats/text/batch_maker.h"
+#include "values/row_json.h"
+#include "values/scalar_text.h"
+
+namespace joist::formats {
+namespace {
+
+using Row = CsvTiles::Row;
+
+constexpr Problem kBadQuotes =
+    "has text after its closing quote; a quote inside quotes is written twice";
+
+class CsvParser final : public ChunkParser {
+ public:
+  CsvParser(const CsvLayout& layout, SchemaPtr schema, OtherColumns others)
+      : null_marker_(layout.options.null_marker),
+        columns_(MatchColumns(layout, *schema, others)),
+        tiles_(layout.framing, columns_.fewest_fields, columns_.most_fields),
+        batch_(std::move(schema)),
+        types_(columns_.names.size(), Type::kString) {
+    for (std::size_t i = 0; i < columns_.fields.size(); ++i) {
+      if (!columns_.fields[i]) continue;
+      const Field& field = batch_.builder().column(i).field();
+      types_[*columns_.fields[i]] = field.type;
+    }
+  }
+
+  void Parse(const Chunk& chunk, const BatchConsumer& consume) override {
+    tiles_.Start(chunk);
+    while (tiles_.Next()) {
+      for (const CsvTiles::BadRow& bad : tiles_.bad_rows()) RejectBadRow(bad);
+      std::span<Row> rows = tiles_.rows();
+      do {
+        if (batch_.room() == 0) batch_.Flush(chunk.start, consume);
+        const std::size_t count = std::min(rows.size(), batch_.room());
+        Convert(rows.first(count));
+        rows = rows.subspan(count);
+      } while (!rows.empty());
+    }
+    batch_.Flush(chunk.start, consume);
+  }
+
+ private:
+  // Goes column by column, and starts again without the rows that failed, if any did.
+  void Convert(std::span<Row> rows) {
+    for (const std::size_t field : columns_.refused) RefuseValues(rows, field);
+    AppendColumns(rows);
+    if (std::exchange(has_failures_, false)) {
+      batch_.builder().DiscardRow();
+      rows = {rows.begin(), std::ranges::remove_if(rows, HasFailed).begin()};
+      AppendColumns(rows);
+    }
+    for (const Row& row : rows) batch_.Keep(row.line);
+  }
+
+  void AppendColumns(std::span<Row> rows) {
+    for (std::size_t i = 0; i < columns_.fields.size(); ++i) {
+      ColumnBuilder& column = batch_.builder().column(i);
+      if (columns_.fields[i]) {
+        AppendColumn(rows, *columns_.fields[i], column);
+      } else {
+        for (std::size_t row = 0; row < rows.size(); ++row) column.AppendNull();
+      }
+    }
+  }
+
+  void AppendColumn(std::span<Row> rows, std::size_t field, ColumnBuilder& column) {
+    const TextParser parse = ParserFor(column.field());
+    const char* chunk = tiles_.text();
+    const std::string_view null_marker = null_marker_;
+    for (Row& row : rows) {
+      const std::string_view text = CsvTiles::FieldOf(chunk, row, field);
+      if (text.empty() || text == null_marker) {
+        AppendNull(row, column);
+      } else if (text[0] == '"') {
+        AppendQuoted(text, parse, row, column);
+      } else if (const Problem problem = parse(text, column)) [[unlikely]] {
+        Reject(row, column.field().name, ExplainProblem(text, problem));
+      }
+    }
+  }
+
+  void AppendNull(Row& row, ColumnBuilder& column) {
+    if (column.field().mode != Mode::kRequired) return column.AppendNull();
+    Reject(row, column.field().name, kRequiredIsNull);
+  }
+
+  void AppendQuoted(std::string_view quoted, TextParser parse, Row& row, ColumnBuilder& column) {
+    const std::optional<std::string_view> text = Unquote(quoted, scratch_);
+    if (!text) return Reject(row, column.field().name, ExplainProblem(quoted, kBadQuotes));
+    if (IsNullInQuotes(*text, column.field().type)) return AppendNull(row, column);
+    if (const Problem problem = parse(*text, column)) {
+      Reject(row, column.field().name, ExplainProblem(*text, problem));
+    }
+  }
+
+  // Some programs quote every field. Only where `""` can be a value does it differ from NULL.
+  bool IsNullInQuotes(std::string_view text, Type type) const {
+    return type != Type::kString && type != Type::kBytes && (text.empty() || text == null_marker_);
+  }
+
+  void RefuseValues(std::span<Row> rows, std::size_t field) {
+    for (Row& row : rows) {
+      const std::string_view text = CsvTiles::FieldOf(tiles_.text(), row, field);
+      if (!text.empty() && text != null_marker_ && text != R"("")") {
+        Reject(row, columns_.names[field], kNotInSchema);
+      }
+    }
+  }
+
+  static bool HasFailed(const Row& row) { return row.fields == 0; }
+
+  void Reject(Row& row, const std::string& field, std::string message) {
+    if (HasFailed(row)) return;
+    batch_.Reject(row.line, ToJson(row), field, std::move(message));
+    row.fields = 0;
+    has_failures_ = true;
+  }
+
+  void RejectBadRow(const CsvTiles::BadRow& bad) {
+    const std::size_t fields = bad.row.fields;
+    batch_.RejectText(bad.row.line, tiles_.TextOf(bad.row),
+                      bad.is_utf8 ? fmt::format("the row has {} field{}, not {}", fields,
+                                                fields == 1 ? "" : "s", columns_.names.size())
+                                  : kNotUtf8);
+  }
+
+  // An object that, once mended, loads as JSON to the values that the row would have had.
+  Json ToJson(const Row& row) const {
+    Json json;
+    std::string scratch;
+    for (std::size_t field = 0; field < columns_.names.size(); ++field) {
+      const std::string_view raw = CsvTiles::FieldOf(tiles_.text(), row, field);
+      const auto text = raw.starts_with('"') ? Unquote(raw, scratch) : raw;
+      if (!text) {
+        json.text.clear();
+        AppendJsonString(tiles_.TextOf(row), json.text);
+        return json;
+      }
+      const bool is_null =
+          raw.empty() || raw == null_marker_ || IsNullInQuotes(*text, types_[field]);
+      if (is_null && types_[field] == Type::kJson) continue;
+      AppendJsonString(columns_.names[field], json.text += json.text.empty() ? '{' : ',');
+      AppendValue(*text, is_null, types_[field], json.text += ':');
+    }
+    json.text += json.text.empty() ? "{}" : "}";
+    return json;
+  }
+
+  static void AppendValue(std::string_view text, bool is_null, Type type, std::string& out) {
+    if (is_null) {
+      out += "null";
+    } else if (type == Type::kJson && CheckJson(text) == nullptr) {
+      // In valid JSON a line break can only be a space between tokens.
+      for (const char c : text) out += c == '\n' || c == '\r' ? ' ' : c;
+    } else {
+      AppendJsonString(text, out);
+    }
+  }
+
+  std::string null_marker_;
+  CsvColumns columns_;
+  CsvTiles tiles_;
+  BatchMaker batch_;
+  std::vector<Type> types_;  // of each field
+  std::string scratch_;
+  bool has_failures_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<ChunkParser> MakeCsvParser(const CsvLayout& layout, SchemaPtr schema,
+                                           OtherColumns others) {
+  return std::make_unique<CsvParser>(layout, std::move(schema), others);
+}
+
+}  // namespace joist::formats

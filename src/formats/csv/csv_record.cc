@@ -1,0 +1,61 @@
+#include "formats/csv/csv_record.h"
+
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+
+namespace joist::formats {
+namespace {
+
+// Where the field that starts at `at` ends, or npos if its quote is never closed.
+std::size_t FindFieldEnd(std::string_view text, std::size_t at, Framing framing) {
+  while (at < text.size() && text[at] == '"') {
+    at = text.find('"', at + 1);
+    if (at++ == std::string_view::npos) return std::string_view::npos;
+  }
+  while (at < text.size() && text[at] != framing.delimiter && text[at] != framing.line_end) ++at;
+  return at;
+}
+
+}  // namespace
+
+std::optional<std::string_view> Unquote(std::string_view field, std::string& scratch) {
+  if (field.size() < 2 || field.back() != '"') return std::nullopt;
+  std::string_view rest = field.substr(1, field.size() - 2);
+  std::size_t quote = rest.find('"');
+  if (quote == std::string_view::npos) return rest;
+  scratch.clear();
+  for (; quote != std::string_view::npos; quote = rest.find('"')) {
+    if (quote + 1 == rest.size() || rest[quote + 1] != '"') return std::nullopt;
+    scratch.append(rest.data(), quote + 1);
+    rest.remove_prefix(quote + 2);
+  }
+  return scratch += rest;
+}
+
+std::size_t CsvRecord::Width() const {
+  std::size_t width = cells.size();
+  while (width > 0 && cells[width - 1].empty()) --width;
+  return width;
+}
+
+CsvRecord SplitRecord(std::string_view text, Framing framing) {
+  CsvRecord record;
+  std::string scratch;
+  for (std::size_t at = 0;;) {
+    const std::size_t found = FindFieldEnd(text, at, framing);
+    record.ends_in_quotes = found == std::string_view::npos;
+    const std::size_t end = std::min(found, text.size());
+    std::string_view cell = absl::StripAsciiWhitespace(text.substr(at, end - at));
+    if (cell.starts_with('"')) cell = Unquote(cell, scratch).value_or(cell);
+    record.cells.emplace_back(absl::StripAsciiWhitespace(cell));
+    at = end + 1;
+    if (end == text.size() || text[end] == framing.line_end) {
+      record.has_line_end = end != text.size();
+      record.size = record.has_line_end ? at : end;
+      return record;
+    }
+  }
+}
+
+}  // namespace joist::formats

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/text/chunk.h"
+
+// One CSV record at a time, for the head of a file and for failed rows.
+namespace joist::formats {
+
+/// The text of a field that starts with a quote, held by `field` or `scratch`. Nothing if more
+/// follows its closing quote.
+std::optional<std::string_view> Unquote(std::string_view field, std::string& scratch);
+
+struct CsvRecord {
+  /// Without their quotes, and without the spaces around them.
+  std::vector<std::string> cells;
+  /// The bytes that it takes, with its line end.
+  std::size_t size = 0;
+  bool has_line_end = false;
+  bool ends_in_quotes = false;
+
+  /// The number of cells, but for empty ones at the end. It is 0 for a blank record.
+  std::size_t Width() const;
+};
+
+/// Splits the first record of `text`.
+CsvRecord SplitRecord(std::string_view text, Framing framing);
+
+}  // namespace joist::formats

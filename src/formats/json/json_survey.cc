@@ -1,0 +1,121 @@
+#include <vector>
+
+#include "formats/json/json_parser.h"
+#include "formats/json/json_walk.h"
+#include "joist/values/limits.h"
+
+namespace joist::formats::json {
+namespace {
+
+using simdjson::SUCCESS;
+
+/// The keys of a Shape's members, and of theirs.
+struct Keys {
+  KeyOrder order;
+  std::vector<Keys> members;
+};
+
+/// Each function returns false to give up on a line that is malformed. Such a line must not change
+/// the shape, so a line is checked in full before its first change. Most lines make none.
+class JsonSurvey {
+ public:
+  Shape Run(const Chunk& chunk) {
+    Shape rows;
+    Keys keys;
+    lines_.Start(chunk.text);
+    while (rows.types != 0 && lines_.Next()) {
+      is_checked_ = false;
+      ondemand::object object;
+      if (lines_.Open(object)) SeeMembers(object, rows, keys, 0);
+    }
+    return rows;
+  }
+
+ private:
+  bool MayChange() { return is_checked_ || (is_checked_ = CheckJson(lines_.text()) == nullptr); }
+
+  template <class T>
+  bool Set(T& fact, T value) {
+    if (fact == value) return true;
+    if (!MayChange()) return false;
+    fact = value;
+    return true;
+  }
+
+  bool GiveUpOnTypes(Shape& shape) { return Set(shape.types, TypeSet{0}); }
+
+  bool SeeMembers(ondemand::object& object, Shape& shape, Keys& keys, int depth) {
+    std::uint32_t last_key = KeyOrder::kStart;
+    for (auto entry : object) {
+      if (entry.error() != SUCCESS) return false;
+      ondemand::field& field = entry.value_unsafe();
+      const std::string_view spelling = field.escaped_key();
+      const std::size_t* known = keys.order.Find(spelling, last_key);
+      std::size_t position = known != nullptr ? *known : 0;
+      if (known == nullptr) {
+        std::string_view name;
+        if (!MayChange() || field.unescaped_key().get(name) != SUCCESS) return false;
+        if (shape.member_count() > kMaxColumns) {
+          shape.types = 0;
+          continue;
+        }
+        position = shape.AddMember(name);
+        keys.order.Add(spelling, position);
+        keys.members.resize(shape.member_count());
+      }
+      if (!SeeField(field.value(), shape.member(position), keys.members[position], depth)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  bool SeeField(ondemand::value& value, Shape& shape, Keys& keys, int depth) {
+    const std::string_view token = TokenOf(value);
+    if (token == "null" || shape.types == 0) return true;
+    if (token != "[") {
+      return Set(shape.has_single_value, true) && SeeItem(value, token, shape, keys, depth);
+    }
+    ondemand::array array;
+    if (!Set(shape.has_array, true) || value.get_array().get(array) != SUCCESS) return false;
+    for (auto entry : array) {
+      if (entry.error() != SUCCESS) return false;
+      ondemand::value& item = entry.value_unsafe();
+      if (!SeeItem(item, TokenOf(item), shape, keys, depth)) return false;
+    }
+    return true;
+  }
+
+  bool SeeItem(ondemand::value& value, std::string_view token, Shape& shape, Keys& keys,
+               int depth) {
+    if (token.starts_with('"')) {
+      if (shape.types == Only(Type::kString)) return true;
+      std::string_view text;
+      return lines_.TakeString(value, token, text) &&
+             Set(shape.types, TypesOfJsonString(text, shape.types));
+    }
+    if (token == "{") {
+      const TypeSet types = depth < kMaxStructDepth ? shape.types & Only(Type::kStruct) : 0;
+      if (types == 0) return GiveUpOnTypes(shape);
+      ondemand::object object;
+      return Set(shape.types, types) && value.get_object().get(object) == SUCCESS &&
+             SeeMembers(object, shape, keys, depth + 1);
+    }
+    // An array's element cannot be NULL or an array.
+    if (token == "[" || token == "null") return GiveUpOnTypes(shape);
+    return Set(shape.types, IsBool(token) ? shape.types & Only(Type::kBool)
+                                          : TypesOfJsonNumber(token, shape.types));
+  }
+
+  Lines lines_;
+  bool is_checked_ = false;
+};
+
+}  // namespace
+}  // namespace joist::formats::json
+
+namespace joist::formats {
+
+Shape SurveyJson(const Chunk& chunk) { return json::JsonSurvey().Run(chunk); }
+
+}  // namespace joist::formats

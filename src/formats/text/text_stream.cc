@@ -1,0 +1,120 @@
+#include "formats/text/text_stream.h"
+
+#include <arrow/buffer.h>
+#include <arrow/io/compressed.h>
+#include <arrow/io/interfaces.h>
+#include <arrow/util/compression.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "formats/text/scan.h"
+#include "values/arrow_bridge.h"
+
+namespace joist::formats {
+namespace {
+
+// The head grows past the usual size until it has enough lines to judge a dialect by.
+constexpr std::size_t kHeadBytes = std::size_t{128} << 10;
+constexpr std::size_t kLargestHeadBytes = std::size_t{8} << 20;
+constexpr std::int64_t kHeadLines = 16;
+
+std::optional<arrow::Compression::type> CompressionOf(std::string_view magic) {
+  if (magic.starts_with("\x1F\x8B")) return arrow::Compression::GZIP;
+  // The second is a skippable frame, which parallel compressors put first.
+  if (magic == "\x28\xB5\x2F\xFD" || magic == "\x50\x2A\x4D\x18") return arrow::Compression::ZSTD;
+  return std::nullopt;
+}
+
+}  // namespace
+
+/// The input as it is stored, with its first bytes on view, since a pipe cannot be rewound.
+class TextStream::StoredInput final : public arrow::io::InputStream {
+ public:
+  StoredInput(std::shared_ptr<arrow::io::InputStream> input, const std::string& name)
+      : input_(std::move(input)), magic_(Unwrap(input_->Read(4), name)->ToString()) {}
+
+  std::string_view magic() const { return magic_; }
+
+  arrow::Result<std::int64_t> Read(std::int64_t size, void* out) override {
+    char* bytes = static_cast<char*>(out);
+    const auto replayed = static_cast<std::int64_t>(
+        magic_.copy(bytes, size, std::min<std::size_t>(position_, magic_.size())));
+    ARROW_ASSIGN_OR_RAISE(const auto fresh, input_->Read(size - replayed, bytes + replayed));
+    position_ += replayed + fresh;
+    return replayed + fresh;
+  }
+
+  arrow::Result<std::shared_ptr<arrow::Buffer>> Read(std::int64_t size) override {
+    ARROW_ASSIGN_OR_RAISE(auto buffer, arrow::AllocateResizableBuffer(size));
+    ARROW_ASSIGN_OR_RAISE(size, Read(size, buffer->mutable_data()));
+    ARROW_RETURN_NOT_OK(buffer->Resize(size));
+    return buffer;
+  }
+
+  arrow::Result<std::int64_t> Tell() const override { return position_; }
+  arrow::Status Close() override { return input_->Close(); }
+  bool closed() const override { return input_->closed(); }
+
+ private:
+  std::shared_ptr<arrow::io::InputStream> input_;
+  std::string magic_;
+  std::int64_t position_ = 0;
+};
+
+TextStream::TextStream(std::shared_ptr<arrow::io::InputStream> input, std::string name,
+                       std::size_t chunk_bytes)
+    : name_(std::move(name)),
+      chunk_bytes_(chunk_bytes),
+      stored_(std::make_shared<StoredInput>(std::move(input), name_)) {
+  if (const auto compression = CompressionOf(stored_->magic())) {
+    const auto codec = Unwrap(arrow::util::Codec::Create(*compression), name_);
+    decompressed_ = Unwrap(arrow::io::CompressedInputStream::Make(codec.get(), stored_), name_);
+  }
+  for (std::size_t size = kHeadBytes; size <= kLargestHeadBytes && !input_ended_; size *= 4) {
+    const std::size_t held = ahead_.size();
+    ahead_.resize(size);
+    ahead_.resize(held + ReadInput(ahead_.data() + held, size - held));
+    if (std::max(CountByte(ahead_, '\n'), CountByte(ahead_, '\r')) >= kHeadLines) break;
+  }
+}
+
+TextStream::~TextStream() = default;
+
+std::int64_t TextStream::stored_bytes_read() const { return *stored_->Tell(); }
+
+FileHead TextStream::head() const { return {name_, ahead_, input_ended_}; }
+
+std::size_t TextStream::ReadInput(char* out, std::size_t size) {
+  if (input_ended_) return 0;
+  arrow::io::InputStream& input = decompressed_ ? *decompressed_ : *stored_;
+  const std::size_t read = Unwrap(input.Read(static_cast<std::int64_t>(size), out), name_);
+  input_ended_ = read < size;
+  return read;
+}
+
+std::size_t TextStream::Read(char* out, std::size_t size) {
+  const std::size_t replayed = ahead_.copy(out, size, ahead_used_);
+  ahead_used_ += replayed;
+  return replayed + ReadInput(out + replayed, size - replayed);
+}
+
+std::optional<Chunk> TextStream::Next(const Dialect& dialect, ChunkBuffer& buffer) {
+  const Framing framing = dialect.framing();
+  if (next_line_ == 0) {
+    ahead_used_ = dialect.preamble_bytes();
+    next_line_ = 1 + CountByte(std::string_view(ahead_).substr(0, ahead_used_), framing.line_end);
+  }
+  ChunkStart start{name_, [line = next_line_] { return line; }};
+  buffer.Clear();
+  const std::size_t end = buffer.FillRecords(
+      0, chunk_bytes_ - 1, [this](char* out, std::size_t size) { return Read(out, size); }, framing,
+      start);
+  if (end == 0) return std::nullopt;
+  ahead_.replace(0, std::exchange(ahead_used_, 0), buffer.text().substr(end));
+  const std::string_view records = buffer.text().substr(0, end);
+  next_line_ += CountByte(records, framing.line_end);
+  return Chunk{records, std::move(start)};
+}
+
+}  // namespace joist::formats

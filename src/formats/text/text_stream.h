@@ -1,0 +1,51 @@
+#pragma once
+
+#include <arrow/io/type_fwd.h>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "formats/text/chunk_buffer.h"
+#include "formats/text/text_format.h"
+
+namespace joist::formats {
+
+/// Reads an input once, from start to end, as chunks. Gzip and zstd are known by their first bytes.
+/// For one thread at a time.
+class TextStream {
+ public:
+  /// Reads the head of the input. Throws Error, as Next does, with `name` in the message.
+  TextStream(std::shared_ptr<arrow::io::InputStream> input, std::string name,
+             std::size_t chunk_bytes = kChunkBytes);
+  ~TextStream();
+
+  bool is_compressed() const { return decompressed_ != nullptr; }
+  /// How much of the input, as it is stored, has been read.
+  std::int64_t stored_bytes_read() const;
+
+  /// Valid until the first call of Next.
+  FileHead head() const;
+
+  /// The next records, which `buffer` holds, or nothing at the end.
+  std::optional<Chunk> Next(const Dialect& dialect, ChunkBuffer& buffer);
+
+ private:
+  class StoredInput;
+
+  std::size_t ReadInput(char* out, std::size_t size);
+  /// Gives the bytes that were read ahead, then those of the input.
+  std::size_t Read(char* out, std::size_t size);
+
+  std::string name_;
+  std::size_t chunk_bytes_;
+  std::shared_ptr<StoredInput> stored_;
+  std::shared_ptr<arrow::io::InputStream> decompressed_;
+  bool input_ended_ = false;
+  std::string ahead_;
+  std::size_t ahead_used_ = 0;
+  std::int64_t next_line_ = 0;  // 0 until the preamble is skipped
+};
+
+}  // namespace joist::formats

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "joist/values/schema.h"
+
+// Which types a value survives: it comes back from a column of the type with nothing lost.
+namespace joist::formats {
+
+/// A bit for each Type. Any value survives JSON, which is what the empty set leaves.
+using TypeSet = std::uint32_t;
+
+constexpr TypeSet Only(Type type) { return TypeSet{1} << static_cast<int>(type); }
+
+inline constexpr TypeSet kAnyType = ~TypeSet{0};
+
+// Each returns those of `candidates` that the text survives, and does no work for the others.
+TypeSet TypesOfCsvField(std::string_view text, TypeSet candidates);
+TypeSet TypesOfJsonNumber(std::string_view text, TypeSet candidates);
+TypeSet TypesOfJsonString(std::string_view text, TypeSet candidates);
+
+/// The most specific type in the set that is not a STRUCT.
+Type BestScalarType(TypeSet types);
+
+}  // namespace joist::formats
