@@ -99,7 +99,8 @@ CsvLayout SettleCsvLayout(const FileHead& head, const CsvReadOptions& options,
                           const Schema* expected) {
   std::string_view text = head.text.substr(MeasureByteOrderMark(head));
   const char line_end = FindLineEnd(text, head.is_whole_file);
-  std::string_view delimiters = options.skip_leading_rows ? "" : TakeDeclaredDelimiter(text, line_end);
+  std::string_view delimiters =
+      options.skip_leading_rows ? "" : TakeDeclaredDelimiter(text, line_end);
   if (!options.delimiter.empty()) delimiters = options.delimiter;
   if (delimiters.empty()) delimiters = kUsualDelimiters;
 

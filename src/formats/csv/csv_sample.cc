@@ -41,7 +41,8 @@ CsvSample::CsvSample(std::string_view text, bool is_whole_file, Framing framing,
                      std::optional<int> skipped_rows, const FieldFinder& expected)
     : framing_(framing) {
   int to_skip = skipped_rows.value_or(0);
-  for (std::size_t cells = 0; !text.empty() && records_.size() < kSampleRows && cells < kSampleCells;) {
+  for (std::size_t cells = 0;
+       !text.empty() && records_.size() < kSampleRows && cells < kSampleCells;) {
     CsvRecord record = SplitRecord(text, framing);
     if (!record.has_line_end && !is_whole_file) break;
     text.remove_prefix(record.size);

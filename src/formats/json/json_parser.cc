@@ -91,7 +91,8 @@ class JsonParser final : public ChunkParser {
       }
       Member& member = fields.members[position];
       const bool is_repeat = std::exchange(member.last_object, stamp) == stamp;
-      if (!(is_repeat ? Fail("the object has the field twice") : ReadField(field.value(), member))) {
+      if (!(is_repeat ? Fail("the object has the field twice")
+                      : ReadField(field.value(), member))) {
         return FailIn(member.column->field().name);
       }
       ++filled;

@@ -9,9 +9,8 @@ namespace joist::formats {
 namespace {
 
 constexpr std::string_view kReservedPrefixes[] = {
-    "_TABLE_",      "_FILE_",           "_PARTITION",
-    "_ROW_TIMESTAMP", "__ROOT__",       "_COLIDENTIFIER",
-    "_CHANGE_TYPE", "_CHANGE_TIMESTAMP", "_CHANGE_SEQUENCE_NUMBER"};
+    "_TABLE_",        "_FILE_",       "_PARTITION",        "_ROW_TIMESTAMP",         "__ROOT__",
+    "_COLIDENTIFIER", "_CHANGE_TYPE", "_CHANGE_TIMESTAMP", "_CHANGE_SEQUENCE_NUMBER"};
 
 // Letters, marks, numbers, connectors, dashes, spaces and a few signs.
 bool IsAllowed(utf8proc_int32_t code) {

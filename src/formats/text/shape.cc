@@ -23,7 +23,8 @@ std::size_t CountFields(std::span<const Field> fields) {
 }
 
 std::size_t Shape::AddMember(std::string_view name) {
-  const auto [entry, is_new] = positions_.try_emplace(FoldName(ToColumnName(name)), members_.size());
+  const auto [entry, is_new] =
+      positions_.try_emplace(FoldName(ToColumnName(name)), members_.size());
   if (is_new) members_.emplace_back().name_ = name;
   return entry->second;
 }

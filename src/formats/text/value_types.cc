@@ -180,9 +180,9 @@ TypeSet TypesOfJsonString(std::string_view text, TypeSet candidates) {
 
 Type BestScalarType(TypeSet types) {
   if (types == kAnyType) return Type::kString;
-  for (const Type type : {Type::kBool, Type::kInt64, Type::kFloat64, Type::kNumeric,
-                          Type::kBigNumeric, Type::kDate, Type::kTime, Type::kDateTime,
-                          Type::kTimestamp, Type::kString}) {
+  for (const Type type :
+       {Type::kBool, Type::kInt64, Type::kFloat64, Type::kNumeric, Type::kBigNumeric, Type::kDate,
+        Type::kTime, Type::kDateTime, Type::kTimestamp, Type::kString}) {
     if ((types & Only(type)) != 0) return type;
   }
   return Type::kJson;
