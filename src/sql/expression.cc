@@ -1,0 +1,76 @@
+#include "sql/expression.h"
+
+#include <arrow/record_batch.h>
+#include <fmt/format.h>
+
+#include "sql/check/checker.h"
+#include "sql/engine/transfer.h"
+
+namespace joist::sql {
+
+struct Expression::State {
+  Database database{Database::Threads::kCaller};
+  Source input;
+  std::string sql;
+  SchemaPtr result;
+};
+
+Expression::Expression(std::string_view text, SchemaPtr input) : state_(std::make_unique<State>()) {
+  state_->database.Confine({});
+  state_->input = {.relation = "input", .used = std::vector<bool>(input->fields.size())};
+  state_->input.table.schema = std::move(input);
+  const Tree tree(text, Form::kExpression, state_->database);
+  const Catalog no_tables;
+  const Scope scope{.columns = ColumnsOf(state_->input, state_->input.relation)};
+  Value value = Checker(state_->database, no_tables).CheckScalar(tree.root(), scope, "an expression");
+  value.type.name = "f0_";
+  state_->sql = std::move(value.sql);
+  state_->result = Share({{std::move(value.type)}});
+}
+
+Expression::Expression(Expression&&) noexcept = default;
+Expression& Expression::operator=(Expression&&) noexcept = default;
+Expression::~Expression() = default;
+
+const Field& Expression::field() const { return state_->result->fields.front(); }
+
+RowBatch Expression::Evaluate(const RowBatch& batch) {
+  Database& database = state_->database;
+  const Source& input = state_->input;
+  const std::vector<std::size_t> columns = input.UsedColumns();
+  if (!columns.empty()) {
+    CreateTable(database, input.relation, *input.table.schema, columns);
+    database.Append(input.relation, ToEngine(batch, columns));
+  }
+  const Database::Cursor cursor = database.Select(
+      fmt::format("SELECT {} FROM {}", state_->sql,
+                  columns.empty() ? fmt::format("range({})", batch.size()) : input.relation));
+  RowBatchBuilder rows(state_->result);
+  while (const std::shared_ptr<arrow::RecordBatch> part = cursor()) AppendFromEngine(*part, rows);
+  return rows.Finish();
+}
+
+Predicate::Predicate(std::string_view text, SchemaPtr input) : expression_(text, std::move(input)) {
+  const std::string type = DescribeType(expression_.field());
+  if (type != "BOOL") throw InvalidQuery("A condition should return type BOOL, but returns " + type);
+}
+
+std::vector<std::uint32_t> Predicate::Matches(const RowBatch& batch) {
+  const RowBatch result = expression_.Evaluate(batch);
+  const ColumnView& keep = result.column(0);
+  std::vector<std::uint32_t> rows;
+  for (std::uint32_t row = 0; row < result.size(); ++row) {
+    if (!keep.IsNull(row) && keep.Bool(row)) rows.push_back(row);
+  }
+  return rows;
+}
+
+std::vector<std::string> Identifiers(std::string_view text) {
+  std::vector<std::string> names;
+  for (Token& token : Tokenize(text)) {
+    if (token.kind == Token::Kind::kName) names.push_back(std::move(token.text));
+  }
+  return names;
+}
+
+}  // namespace joist::sql
