@@ -10,6 +10,7 @@
 #include <arrow/util/io_util.h>
 #include <fmt/format.h>
 
+#include "joist/values/error.h"
 #include "sql/engine/failure.h"
 #include "values/arrow_bridge.h"
 

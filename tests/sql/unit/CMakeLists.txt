@@ -1,0 +1,1 @@
+joist_tests(sql joist_sql joist_formats)
