@@ -22,7 +22,8 @@ Expression::Expression(std::string_view text, SchemaPtr input) : state_(std::mak
   const Tree tree(text, Form::kExpression, state_->database);
   const Catalog no_tables;
   const Scope scope{.columns = ColumnsOf(state_->input, state_->input.relation)};
-  Value value = Checker(state_->database, no_tables).CheckScalar(tree.root(), scope, "an expression");
+  Value value =
+      Checker(state_->database, no_tables).CheckScalar(tree.root(), scope, "an expression");
   value.type.name = "f0_";
   state_->sql = std::move(value.sql);
   state_->result = Share({{std::move(value.type)}});
@@ -52,7 +53,8 @@ RowBatch Expression::Evaluate(const RowBatch& batch) {
 
 Predicate::Predicate(std::string_view text, SchemaPtr input) : expression_(text, std::move(input)) {
   const std::string type = DescribeType(expression_.field());
-  if (type != "BOOL") throw InvalidQuery("A condition should return type BOOL, but returns " + type);
+  if (type != "BOOL")
+    throw InvalidQuery("A condition should return type BOOL, but returns " + type);
 }
 
 std::vector<std::uint32_t> Predicate::Matches(const RowBatch& batch) {

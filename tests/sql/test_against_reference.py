@@ -12,8 +12,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from googlesql_reference import Reference, RejectedError, value_from_json
 
+from support.googlesql_reference import Reference, RejectedError, value_from_json
 from support.paths import BIN
 
 CASES = Path(__file__).with_name("cases")

@@ -83,8 +83,7 @@ class Checker {
   From CheckJoin(const Node& node, const Scope* outer);
   std::string MergeUsing(const Node& node, const Scope& left, const Scope& right, Scope& joined);
   Source& FindSource(const Node& node, const std::string& path);
-
-  std::string NewAlias() { return "r" + std::to_string(++aliases_); }
+  std::string NewAlias();
 
   Calls calls_;
   const Catalog& catalog_;

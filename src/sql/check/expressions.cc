@@ -163,7 +163,8 @@ Value Checker::CheckFunction(const Node& node, const Scope& scope) {
   Modifiers modifiers{.distinct = node.Flag("distinct")};
   for (const Node& order : node["order_bys"].List("orders")) {
     const SortKey key{CheckScalar(order["expression"], scope, "an aggregate's ORDER BY"), order};
-    modifiers.order += (modifiers.order.empty() ? "ORDER BY " : ", ") + SortTerms(key.value.sql, key);
+    modifiers.order +=
+        (modifiers.order.empty() ? "ORDER BY " : ", ") + SortTerms(key.value.sql, key);
   }
   Value result = Call(node, name, CheckAll(arguments, scope), modifiers);
   if (result.kind != Value::Kind::kAggregate) return result;

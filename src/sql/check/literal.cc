@@ -43,7 +43,8 @@ Value PlainLiteral(const Token& token) {
 std::int64_t IntegerOf(const Token& token) {
   std::int64_t number = 0;
   const bool is_hex = token.text.find_first_of("xX") != std::string::npos;
-  if (!(is_hex ? absl::SimpleHexAtoi(token.text, &number) : absl::SimpleAtoi(token.text, &number))) {
+  if (!(is_hex ? absl::SimpleHexAtoi(token.text, &number)
+               : absl::SimpleAtoi(token.text, &number))) {
     throw InvalidQuery("Invalid integer literal: " + token.text);
   }
   return number;

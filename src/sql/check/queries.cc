@@ -48,7 +48,8 @@ std::optional<Node> FindModifier(const Node& query, std::string_view type) {
 }
 
 void RequireOrdered(const Node& node, const Value& value, std::string_view clause) {
-  if (!IsOrdered(value.type)) node.Refuse(fmt::format("{} on {}", clause, DescribeType(value.type)));
+  if (!IsOrdered(value.type))
+    node.Refuse(fmt::format("{} on {}", clause, DescribeType(value.type)));
 }
 
 Relation Checker::CheckQuery(const Node& node, const Scope* outer) {
@@ -89,7 +90,8 @@ Relation Checker::CheckUnion(const Node& node, const Scope* outer) {
   for (const Node& input : nodes) {
     const Relation query = CheckQuery(input, outer);
     const std::string alias = NewAlias();
-    inputs.push_back({fmt::format(" FROM ({}) AS {}", query.sql, alias), ColumnsOf(query.outputs, alias)});
+    inputs.push_back(
+        {fmt::format(" FROM ({}) AS {}", query.sql, alias), ColumnsOf(query.outputs, alias)});
     if (query.outputs.size() != inputs.front().outputs.size()) {
       input.Fail("Queries in " + operation + " have mismatched column count");
     }
@@ -113,7 +115,8 @@ Relation Checker::CheckUnion(const Node& node, const Scope* outer) {
   const std::string alias = NewAlias();
   std::vector<Column> outputs = ColumnsOf(inputs.front().outputs, alias);
   const std::vector<SortKey> order = CheckOrderBy(node, {.outer = outer, .aliases = outputs});
-  std::string sql = Sorted("SELECT", outputs, fmt::format(" FROM ({}) AS {}", united, alias), order);
+  std::string sql =
+      Sorted("SELECT", outputs, fmt::format(" FROM ({}) AS {}", united, alias), order);
   return {std::move(sql), std::move(outputs)};
 }
 

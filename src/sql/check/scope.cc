@@ -39,7 +39,8 @@ Value Column::Use() const {
 std::vector<Column> ColumnsOf(Source& source, const std::string& alias) {
   std::vector<Column> columns;
   for (const Field& field : source.table.schema->fields) {
-    Column& column = columns.emplace_back(ColumnAt(alias, columns.size(), field.name, TypeOf(field)));
+    Column& column =
+        columns.emplace_back(ColumnAt(alias, columns.size(), field.name, TypeOf(field)));
     column.source = &source;
     if (field.mode == Mode::kRepeated) {  // empty in a file that was written before it was added
       column.value.sql = fmt::format("coalesce({}, [])", column.value.sql);

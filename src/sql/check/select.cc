@@ -70,9 +70,10 @@ void RequireGrouped(const Node& node, std::span<const Value> values, std::span<c
   }
   for (const Value& value : values) {
     if (const Value* column = FindUngrouped(value, keys, Value::Kind::kColumn)) {
-      node.List("select_list").front().Fail(
-          "An expression references column " + column->name +
-          " which is neither grouped nor aggregated");
+      node.List("select_list")
+          .front()
+          .Fail("An expression references column " + column->name +
+                " which is neither grouped nor aggregated");
     }
   }
 }

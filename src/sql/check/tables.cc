@@ -43,6 +43,14 @@ Scope ScopeOf(const std::string& name, const std::vector<Column>& columns, const
 
 }  // namespace
 
+std::string Checker::NewAlias() {
+  constexpr int kMaxRelations = 1000;  // DuckDB plans in quadratic time
+  if (++aliases_ > kMaxRelations) {
+    throw InvalidQuery(fmt::format("The query has over {} tables and subqueries", kMaxRelations));
+  }
+  return fmt::format("r{}", aliases_);
+}
+
 Checker::From Checker::CheckFrom(const Node& node, const Scope* outer) {
   const std::string_view type = node.Text("type");
   if (node.Has("column_name_alias")) node.Refuse("a column list after a table's alias");
@@ -58,7 +66,8 @@ Checker::From Checker::CheckFrom(const Node& node, const Scope* outer) {
 
 Checker::From Checker::CheckTable(const Node& node, const Scope* outer) {
   const std::string path = node.Name("table_name");
-  const std::string name = node.Has("alias") ? node.Name("alias") : path.substr(path.rfind('.') + 1);
+  const std::string name =
+      node.Has("alias") ? node.Name("alias") : path.substr(path.rfind('.') + 1);
   const std::string alias = NewAlias();
   for (const Named& named : std::views::reverse(named_queries_)) {
     if (!absl::EqualsIgnoreCase(named.name, path)) continue;
@@ -102,8 +111,9 @@ Checker::From Checker::CheckJoin(const Node& node, const Scope* outer) {
     const Node on = node["condition"];
     condition = AsCondition(CheckScalar(on, scope, "JOIN ON"), on, "JOIN ON").sql;
   }
-  return {fmt::format("({} {} JOIN {} ON {})", left.sql, node.Text("join_type"), right.sql, condition),
-          std::move(scope)};
+  return {
+      fmt::format("({} {} JOIN {} ON {})", left.sql, node.Text("join_type"), right.sql, condition),
+      std::move(scope)};
 }
 
 // Lists the join's columns, with those of USING once and first, and returns their condition.
@@ -125,7 +135,9 @@ std::string Checker::MergeUsing(const Node& node, const Scope& left, const Scope
   }
   for (const Scope* side : {&left, &right}) {
     for (const Column& column : side->columns) {
-      const auto same = [&](const std::string& it) { return absl::EqualsIgnoreCase(it, column.name); };
+      const auto same = [&](const std::string& it) {
+        return absl::EqualsIgnoreCase(it, column.name);
+      };
       if (std::ranges::none_of(names, same)) joined.columns.push_back(column);
     }
   }

@@ -17,14 +17,17 @@
 namespace joist::sql {
 namespace {
 
+std::string TakeMessage(AdbcError& error) {
+  std::string message = error.message != nullptr ? error.message : "";
+  if (error.release != nullptr) error.release(&error);
+  return message;
+}
+
 // Calls an ADBC function, whose last parameter is its error.
 template <class Function, class... Arguments>
 void Adbc(Function function, Arguments... arguments) {
   AdbcError error{};
-  if (function(arguments..., &error) == ADBC_STATUS_OK) return;
-  const std::string message = error.message != nullptr ? error.message : "";
-  if (error.release != nullptr) error.release(&error);
-  ThrowFailure(message);
+  if (function(arguments..., &error) != ADBC_STATUS_OK) ThrowFailure(TakeMessage(error));
 }
 
 template <class T, AdbcStatusCode (*Release)(T*, AdbcError*)>
@@ -32,7 +35,9 @@ struct Handle : T {
   Handle() : T{} {}
   Handle(const Handle&) = delete;
   ~Handle() {
-    if (this->private_data != nullptr) Release(this, nullptr);
+    AdbcError error{};
+    if (this->private_data != nullptr) Release(this, &error);
+    TakeMessage(error);
   }
 };
 
@@ -65,8 +70,8 @@ Database::Database(Threads threads) : handles_(std::make_unique<Handles>()) {
     handles_->spill_folder = Unwrap(arrow::internal::TemporaryDir::Make("joist-sql-"));
     set("temp_directory", handles_->spill_folder->path().ToString());
   }
-  if (AdbcDatabaseInit(database, nullptr) != ADBC_STATUS_OK) {
-    throw Error("SQL needs " JOIST_DUCKDB_LIBRARY ", which could not be loaded");
+  if (AdbcError error{}; AdbcDatabaseInit(database, &error) != ADBC_STATUS_OK) {
+    throw Error("The SQL engine could not be loaded: " + TakeMessage(error));
   }
   Adbc(AdbcConnectionNew, &handles_->connection);
   Adbc(AdbcConnectionInit, &handles_->connection, database);

@@ -3,8 +3,6 @@
 #include <absl/strings/match.h>
 
 #include <string>
-#include <cstdio>
-#include <cstdlib>
 
 #include "sql/error.h"
 
@@ -45,7 +43,6 @@ constexpr Translation kFaultsOfTheQuery[] = {
 }  // namespace
 
 void ThrowFailure(std::string_view message) {
-  if (std::getenv("SQLDEBUG")) fprintf(stderr, "%s\n", std::string(message).c_str());
   if (const std::size_t own = message.find(kOwnFailure); own != std::string_view::npos) {
     throw InvalidQuery(std::string(message.substr(own + kOwnFailure.size())));
   }

@@ -55,7 +55,8 @@ std::vector<Conversion> FallibleConversions() {
   const std::string date = R"(\d{4}-\d\d?-\d\d?)";
   const std::string time = R"((?:[01]?\d|2[0-3]):[0-5]?\d:[0-5]?\d(?:\.\d{1,6})?)";
   const std::string civil = date + "(?:[ T]" + time + ")?";
-  const std::string zoned = date + "(?:[ T]" + time + R"((?:Z| UTC|[+-](?:0\d|1[0-3]):?(?:[0-5]\d)?)?)?)";
+  const std::string zoned =
+      date + "(?:[ T]" + time + R"((?:Z| UTC|[+-](?:0\d|1[0-3]):?(?:[0-5]\d)?)?)?)";
   const std::string like_a_date = R"(\s*\+?\d+-\d+-\d+.*)";
   const std::string decimal = R"([+-]?(?:\d+\.?\d*|\.\d+))";
   const auto in_range = [](const std::string& value) {
@@ -65,7 +66,8 @@ std::vector<Conversion> FallibleConversions() {
       {"FLOAT64", "INT64", "TRY_CAST(round($1) AS BIGINT)"},
       {"NUMERIC", "INT64", "TRY_CAST(round($1) AS BIGINT)"},
       {"FLOAT64", "NUMERIC",
-       "CASE WHEN abs($1) < 1e30 THEN TRY_CAST(left(printf('%.60f', $1), -50) AS DECIMAL(38,9)) END"},
+       "CASE WHEN abs($1) < 1e30 THEN TRY_CAST(left(printf('%.60f', $1), -50) AS DECIMAL(38,9)) "
+       "END"},
       {"BYTES", "STRING", "TRY(decode($1))"},
       {"STRING", "BOOL", "CASE lower($1) WHEN 'true' THEN true WHEN 'false' THEN false END"},
       {"STRING", "INT64",
@@ -78,10 +80,12 @@ std::vector<Conversion> FallibleConversions() {
       {"STRING", "NUMERIC",
        FromText(" *" + decimal + " *", "TRY_CAST($1 AS DECIMAL(38,9))",
                 R"(\s*)" + decimal + R"((?:[eE][+-]?\d+)?\s*)")},
-      {"STRING", "DATE", FromText(date, in_range("TRY_CAST($1 AS DATE)"), R"(\s*\+?\d+-\d+-\d+\s*)")},
+      {"STRING", "DATE",
+       FromText(date, in_range("TRY_CAST($1 AS DATE)"), R"(\s*\+?\d+-\d+-\d+\s*)")},
       {"STRING", "TIME", FromText(time, "TRY_CAST($1 AS TIME)", R"(\s*\d+:\d+:\d+.*)")},
       {"STRING", "DATETIME", FromText(civil, in_range("TRY_CAST($1 AS TIMESTAMP)"), like_a_date)},
-      {"STRING", "TIMESTAMP", FromText(zoned, in_range("TRY_CAST($1 AS TIMESTAMPTZ)"), like_a_date)},
+      {"STRING", "TIMESTAMP",
+       FromText(zoned, in_range("TRY_CAST($1 AS TIMESTAMPTZ)"), like_a_date)},
   };
 }
 
@@ -94,9 +98,10 @@ Overloads Casts() {
     table.push_back({"SAFE_CAST " + to, from, body});
   }
   for (const auto& [from, to, body] : FallibleConversions()) {
-    table.push_back({"CAST " + to, from,
-                     fmt::format("coalesce({}, gs_fail('Bad {} value: ' || left($1::VARCHAR, 100)))",
-                                 body, to)});
+    table.push_back(
+        {"CAST " + to, from,
+         fmt::format("coalesce({}, gs_fail('Bad {} value: ' || left($1::VARCHAR, 100)))", body,
+                     to)});
     table.push_back({"SAFE_CAST " + to, from, body});
   }
   return table;

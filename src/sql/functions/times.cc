@@ -52,11 +52,8 @@ void AddExtraction(Overloads& table) {
 
 void AddCalendarArithmetic(Overloads& table) {
   const Part lengths[] = {
-      {"DAY", "to_days({0})"},
-      {"WEEK", "to_weeks({0})"},
-      {"MONTH", "to_months({0})"},
-      {"QUARTER", "to_quarters({0})"},
-      {"YEAR", "to_years({0})"},
+      {"DAY", "to_days({0})"},         {"WEEK", "to_weeks({0})"}, {"MONTH", "to_months({0})"},
+      {"QUARTER", "to_quarters({0})"}, {"YEAR", "to_years({0})"},
   };
   for (const Part& part : lengths) {
     const std::string length = Of(part, "CAST($2 AS INTEGER)");
@@ -71,7 +68,8 @@ void AddCalendarArithmetic(Overloads& table) {
       {"YEAR", "year({0})"},
   };
   for (const Part& part : counts) {
-    table.push_back({"DATE_DIFF " + part.name, "DATE DATE", Of(part, "$1") + " - " + Of(part, "$2")});
+    table.push_back(
+        {"DATE_DIFF " + part.name, "DATE DATE", Of(part, "$1") + " - " + Of(part, "$2")});
   }
   const Part starts[] = {
       {"DAY", "CAST({0} AS DATE)"},
@@ -95,7 +93,8 @@ void AddClockArithmetic(Overloads& table) {
   };
   for (const Unit& unit : units) {
     const auto add = [&](const std::string& name, const char* parameters, const char* macro) {
-      table.push_back({name + unit.name, parameters, fmt::format(fmt::runtime(macro), unit.micros)});
+      table.push_back(
+          {name + unit.name, parameters, fmt::format(fmt::runtime(macro), unit.micros)});
     };
     add("TIMESTAMP_ADD ", "TIMESTAMP INT64", "gs_timestamp(epoch_us($1) + $2 * {0})");
     add("TIMESTAMP_SUB ", "TIMESTAMP INT64", "gs_timestamp(epoch_us($1) - $2 * {0})");

@@ -163,7 +163,9 @@ class Rewriter {
     }
   }
 
-  bool StartsTable() { return Peek().Is("JOIN") || (Peek().Is("FROM") && !Peek(-1).Is("DISTINCT")); }
+  bool StartsTable() {
+    return Peek().Is("JOIN") || (Peek().Is("FROM") && !Peek(-1).Is("DISTINCT"));
+  }
 
   void CastTarget() {
     Emit(",");

@@ -197,7 +197,8 @@ bool Token::Is(std::string_view word) const {
 
 std::vector<Token> Tokenize(std::string_view query) {
   if (query.size() > kMaxQueryBytes) {
-    throw InvalidQuery(fmt::format("The query is too large: the limit is {} bytes", kMaxQueryBytes));
+    throw InvalidQuery(
+        fmt::format("The query is too large: the limit is {} bytes", kMaxQueryBytes));
   }
   return Lexer(query).Run();
 }

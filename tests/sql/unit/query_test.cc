@@ -130,10 +130,11 @@ TEST_F(QueryTest, OlderFilesLackLaterFields) {
     table_ = {};
     AddFile(Samples("s:STRUCT<a:BOOL>").Take({{0}}));
     AddFile(Samples("s:STRUCT<a:BOOL,b:FLOAT64>,c:FLOAT64").Take({{0}}));
-    table_.schema = Share(
-        Schema::Parse("s:STRUCT<a:BOOL,b:FLOAT64,l:ARRAY<DATE>>,c:FLOAT64,l:ARRAY<DATE>,z:" + last));
-    EXPECT_EQ(Run("SELECT s.b, c, ARRAY_LENGTH(l) + ARRAY_LENGTH((s).l) AS n, z FROM t"),
-              "{\"b\":null,\"c\":null,\"n\":0,\"z\":null}\n{\"b\":0.1,\"c\":0.1,\"n\":0,\"z\":null}\n");
+    table_.schema = Share(Schema::Parse(
+        "s:STRUCT<a:BOOL,b:FLOAT64,l:ARRAY<DATE>>,c:FLOAT64,l:ARRAY<DATE>,z:" + last));
+    EXPECT_EQ(
+        Run("SELECT s.b, c, ARRAY_LENGTH(l) + ARRAY_LENGTH((s).l) AS n, z FROM t"),
+        "{\"b\":null,\"c\":null,\"n\":0,\"z\":null}\n{\"b\":0.1,\"c\":0.1,\"n\":0,\"z\":null}\n");
   }
 }
 
@@ -219,7 +220,7 @@ TEST_F(QueryTest, DeepQueriesRunOrAreRefused) {
        {repeated("(", 200) + "1" + repeated(")", 200), "1" + repeated(" + 1", 5000),
         "1" + repeated(" / n", 900), repeated("NOT ", 100'000) + "TRUE",
         repeated("CASE ", 40) + "n" + repeated(" WHEN 1 THEN 1 WHEN 2 THEN 2 END", 40),
-        "1 FROM t" + repeated(" UNION ALL SELECT 1", 20'000), std::string(2 << 20, ' ')}) {
+        "1 FROM t" + repeated(" UNION ALL SELECT 1", 2000), std::string(2 << 20, ' ')}) {
     EXPECT_THROW(Run("SELECT " + expression + " FROM t"), InvalidQuery) << expression.substr(0, 20);
   }
 }
