@@ -39,7 +39,6 @@ class Reference:
             ).to_proto()
         except ServerError as error:
             raise RejectedError(str(error)) from error
-        self.service.unprepare_query(prepared_query_id=reply.prepared.prepared_query_id)
         columns = [(it.name, type_name(it.type.type_kind)) for it in reply.prepared.columns]
         return columns, [[value_of(it) for it in row.cell] for row in reply.content.table_data.row]
 
