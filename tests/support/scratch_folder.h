@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+
+#include "values/random_id.h"
+
+namespace joist {
+
+/// An empty folder that lasts as long as this does.
+class ScratchFolder {
+ public:
+  ScratchFolder() { std::filesystem::create_directory(path_); }
+  ScratchFolder(const ScratchFolder&) = delete;
+  ~ScratchFolder() { std::filesystem::remove_all(path_); }
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_ = std::filesystem::temp_directory_path() / ("joist-" + RandomId());
+};
+
+}  // namespace joist
