@@ -1,0 +1,62 @@
+"""Storage Read and Storage Write through Google's client, in a line each."""
+
+import pyarrow as pa
+from google.cloud.bigquery_storage_v1 import types
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory, text_format
+
+from support.warehouse import PROJECT
+
+
+def path_of(table):
+    return "projects/{}/datasets/{}/tables/{}".format(*table.split("."))
+
+
+def create_session(warehouse, table, streams=0, **options):
+    session = types.ReadSession(table=path_of(table), data_format="ARROW", read_options=options)
+    return warehouse.reader.create_read_session(
+        parent=f"projects/{PROJECT}", read_session=session, max_stream_count=streams
+    )
+
+
+def read_stream(warehouse, session, name, offset=0):
+    schema = pa.ipc.read_schema(pa.py_buffer(session.arrow_schema.serialized_schema))
+    pages = warehouse.reader.read_rows(name, offset).rows().pages
+    return pa.Table.from_batches([page.to_arrow() for page in pages], schema).to_pylist()
+
+
+def read_session(warehouse, session):
+    return [row for s in session.streams for row in read_stream(warehouse, session, s.name)]
+
+
+class ProtoRows:
+    """A message type, from the text form of its descriptor's fields."""
+
+    def __init__(self, fields):
+        self.descriptor = text_format.Parse(fields, descriptor_pb2.DescriptorProto(name="Row"))
+        pool = descriptor_pool.DescriptorPool()
+        pool.Add(descriptor_pb2.FileDescriptorProto(name="row", message_type=[self.descriptor]))
+        self.message = message_factory.GetMessageClass(pool.FindMessageTypeByName("Row"))
+
+    def request(self, stream, rows, offset=None):
+        return types.AppendRowsRequest(
+            write_stream=stream,
+            offset=offset,
+            proto_rows={
+                "writer_schema": {"proto_descriptor": self.descriptor},
+                "rows": {"serialized_rows": [self.message(**r).SerializeToString() for r in rows]},
+            },
+        )
+
+
+def create_stream(warehouse, table, kind):
+    stream = types.WriteStream(type_=kind)
+    return warehouse.writer.create_write_stream(parent=path_of(table), write_stream=stream).name
+
+
+def append(warehouse, *requests):
+    return list(warehouse.writer.append_rows(iter(requests)))
+
+
+def commit(warehouse, table, *streams):
+    request = {"parent": path_of(table), "write_streams": streams}
+    return warehouse.writer.batch_commit_write_streams(request)

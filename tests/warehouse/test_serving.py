@@ -1,0 +1,99 @@
+"""Servers as processes: ports, sharing a folder, sudden death and a disk that takes no more."""
+
+import random
+import resource
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from google.api_core import exceptions
+
+from support.storage_api import (
+    ProtoRows,
+    append,
+    commit,
+    create_session,
+    create_stream,
+    read_session,
+)
+from support.tables import ids_of, load
+from support.warehouse import serve
+
+TABLE = "local.shop.orders"
+ROWS = ProtoRows('field { name: "id" number: 1 type: TYPE_INT64 }')
+
+
+def test_a_taken_port_is_an_error(warehouse, joist):
+    rest, grpc = (address.split(":")[-1] for address in (warehouse.rest_url, warehouse.grpc_address))
+    for port, grpc_port, taken in [(rest, 0, rest), (0, grpc, grpc)]:
+        result = joist("warehouse", "serve", "--port", port, "--grpc_port", grpc_port, status=1)
+        assert taken in result.stderr.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Host": "localhost:1"}, 200),
+        ({"Host": "example.test"}, 403),
+        ({"Host": "127.0.0.1.example.test"}, 403),
+        ({"Origin": "http://example.test"}, 403),
+    ],
+)
+def test_web_pages_are_refused(warehouse, headers, status):
+    url = f"{warehouse.rest_url}/bigquery/v2/projects/local/datasets"
+    assert warehouse.http.get(url, headers=headers).status_code == status
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["", "[]", '{"datasetReference": 1}', '{"a":' + "[" * 10**5 + "]" * 10**5 + "}", " " * 11**7],
+    ids=["empty", "list", "type", "deep", "large"],
+)
+def test_malformed_requests(warehouse, body):
+    reply = warehouse.http.post(f"{warehouse.rest_url}/bigquery/v2/projects/local/datasets", body)
+    assert (reply.status_code, reply.json()["error"]["errors"][0]["reason"]) == (400, "invalid")
+
+
+def test_two_servers_share_a_folder(tmp_path):
+    with serve(tmp_path) as a, serve(tmp_path) as b, ThreadPoolExecutor() as pool:
+        clients = [a.client, b.client] * 4
+        list(pool.map(lambda i: load(clients[i], TABLE, [{"id": i}], "id:INT64"), range(8)))
+        session = create_session(a, TABLE)
+        assert sorted(row["id"] for row in read_session(b, session)) == list(range(8))
+
+
+def test_what_was_acknowledged_outlives_a_kill(tmp_path):
+    with serve(tmp_path) as first:
+        load(first.client, TABLE, [{"id": 0}], "id:INT64")
+        kinds = ["COMMITTED", "BUFFERED", "PENDING", "PENDING"]
+        streams = [create_stream(first, TABLE, kind) for kind in kinds]
+        for number, name in enumerate(streams, 1):
+            append(first, ROWS.request(name, [{"id": number}]))
+        _, buffered, finalized, unfinished = streams
+        first.writer.finalize_write_stream(name=finalized)
+        first.kill()
+    with serve(tmp_path) as second:
+        second.writer.flush_rows({"write_stream": buffered, "offset": 0})
+        commit(second, TABLE, finalized)
+        with pytest.raises(exceptions.NotFound):
+            second.writer.finalize_write_stream(name=unfinished)
+        assert ids_of(second.client, TABLE) == [0, 1, 2, 3]
+    assert len(list((tmp_path / "data").iterdir())) == 4
+    assert not list((tmp_path / "processes").iterdir())
+
+
+def test_a_write_that_the_disk_refuses_changes_nothing(tmp_path):
+    def limit_file_size():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
+
+    numbers = random.Random(1)
+    rows = [{"id": numbers.getrandbits(63)} for _ in range(150_000)]
+    with serve(tmp_path, preexec_fn=limit_file_size) as server:
+        load(server.client, TABLE, [{"id": 1}], "id:INT64")
+        with pytest.raises(exceptions.BadRequest, match="File too large"):
+            load(server.client, TABLE, rows, write_disposition="WRITE_TRUNCATE")
+        name = create_stream(server, TABLE, "COMMITTED")
+        assert "File too large" in append(server, ROWS.request(name, rows))[0].error.message
+        assert ids_of(server.client, TABLE) == [1]
+        assert len(list((tmp_path / "data").iterdir())) == 1

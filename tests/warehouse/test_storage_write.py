@@ -1,0 +1,144 @@
+import pytest
+from google.api_core import exceptions
+from google.cloud import bigquery
+from google.cloud.bigquery_storage_v1 import types, writer
+from google.rpc import code_pb2
+
+from support.storage_api import ProtoRows, append, commit, create_stream, path_of
+from support.tables import fields, ids_of, load
+
+ROWS = ProtoRows("""
+    field { name: "id" number: 1 type: TYPE_INT64 }
+    field { name: "day" number: 2 type: TYPE_STRING }""")
+Code = types.StorageError.StorageErrorCode
+
+
+def request(stream, ids, offset=None):
+    return ROWS.request(stream, [{"id": i} for i in ids], offset)
+
+
+def detail(response):
+    return types.StorageError.deserialize(response.error.details[0].value).code
+
+
+@pytest.fixture
+def table(client, table):
+    client.create_table(bigquery.Table(table, fields("id:INT64:REQUIRED,day:DATE")))
+    return table
+
+
+@pytest.fixture
+def default(table):
+    return f"{path_of(table)}/streams/_default"
+
+
+def test_the_default_stream(warehouse, client, table, default):
+    template = request(default, [])
+    stream = writer.AppendRowsStream(warehouse.writer, template)
+    for i in range(40):
+        rows = request(default, [i]).proto_rows.rows
+        stream.send(types.AppendRowsRequest(proto_rows={"rows": rows})).result()
+    stream.close()
+    assert ids_of(client, table) == list(range(40))
+    assert "offset" in append(warehouse, request(default, [1], offset=0))[0].error.message
+    with pytest.raises(exceptions.InvalidArgument):
+        warehouse.writer.finalize_write_stream(name=default)
+
+
+def test_a_stream_tells_its_schema(warehouse, default):
+    stream = warehouse.writer.get_write_stream({"name": default, "view": "FULL"})
+    assert [(f.name, f.type_.name, f.mode.name) for f in stream.table_schema.fields] == [
+        ("id", "INT64", "REQUIRED"),
+        ("day", "DATE", "NULLABLE"),
+    ]
+
+
+@pytest.mark.parametrize("kind", ["COMMITTED", "PENDING", "BUFFERED"])
+def test_offsets(warehouse, client, table, kind):
+    name = create_stream(warehouse, table, kind)
+    sends = [([1, 2], 0), ([1, 2], 0), ([9], 3), ([3], 2), ([4], None)]
+    replies = append(warehouse, *(request(name, *send) for send in sends))
+    codes = [0, code_pb2.ALREADY_EXISTS, code_pb2.OUT_OF_RANGE, 0, 0]
+    assert [reply.error.code for reply in replies] == codes
+    assert [reply.append_result.offset for reply in replies[3:]] == [2, 3]
+    for _ in range(2):
+        assert warehouse.writer.finalize_write_stream(name=name).row_count == 4
+    assert detail(append(warehouse, request(name, [5]))[0]) == Code.STREAM_FINALIZED
+    assert ids_of(client, table) == ([1, 2, 3, 4] if kind == "COMMITTED" else [])
+
+
+def test_a_bad_row_rejects_its_whole_request(warehouse, client, table):
+    name = create_stream(warehouse, table, "COMMITTED")
+    rows = [{"id": 1}, {"id": 2, "day": "never"}, {}]
+    bad, good = append(warehouse, ROWS.request(name, rows, 0), request(name, [1], 0))
+    assert (bad.error.code, good.error.code) == (code_pb2.INVALID_ARGUMENT, 0)
+    assert [(e.index, e.message.split(":")[0]) for e in bad.row_errors] == [
+        (1, "Field day"),
+        (2, "Field id"),
+    ]
+    assert ids_of(client, table) == [1]
+
+
+def test_pending_streams_commit_together(warehouse, client, table):
+    a, b = (create_stream(warehouse, table, "PENDING") for _ in range(2))
+    for name, ids in [(a, [1]), (b, [3]), (a, [2])]:
+        append(warehouse, request(name, ids))
+    warehouse.writer.finalize_write_stream(name=a)
+    reply = commit(warehouse, table, a, b)
+    assert [(e.code, e.entity) for e in reply.stream_errors] == [(Code.INVALID_STREAM_STATE, b)]
+    assert reply.commit_time is None
+    assert ids_of(client, table) == []
+
+    warehouse.writer.finalize_write_stream(name=b)
+    assert commit(warehouse, table, a, b).commit_time is not None
+    assert commit(warehouse, table, a).stream_errors[0].code == Code.STREAM_ALREADY_COMMITTED
+    assert ids_of(client, table) == [1, 2, 3]
+
+
+def test_a_commit_cannot_put_old_rows_under_a_new_schema(warehouse, client, table):
+    name = create_stream(warehouse, table, "PENDING")
+    append(warehouse, request(name, [1]))
+    warehouse.writer.finalize_write_stream(name=name)
+    load(client, table, [{"id": "x"}], "id:STRING", write_disposition="WRITE_TRUNCATE")
+    with pytest.raises(exceptions.InvalidArgument, match="changed type"):
+        commit(warehouse, table, name)
+
+
+def test_a_flush_is_inclusive(warehouse, client, table):
+    name = create_stream(warehouse, table, "BUFFERED")
+    append(warehouse, request(name, [0, 1]), request(name, [2, 3, 4]))
+    for offset, visible in [(2, 3), (0, 3), (3, 4), (4, 5)]:
+        warehouse.writer.flush_rows({"write_stream": name, "offset": offset})
+        assert ids_of(client, table) == list(range(visible))
+    with pytest.raises(exceptions.OutOfRange):
+        warehouse.writer.flush_rows({"write_stream": name, "offset": 5})
+
+
+def test_an_unknown_field_is_refused(warehouse, default):
+    extra = ProtoRows('field { name: "tier" number: 1 type: TYPE_STRING }')
+    [reply] = append(warehouse, extra.request(default, [{"tier": "gold"}]))
+    assert detail(reply) == Code.SCHEMA_MISMATCH_EXTRA_FIELDS
+    assert "tier" in reply.error.message
+
+
+def test_a_new_column_is_announced(warehouse, client, table, default):
+    stream = writer.AppendRowsStream(warehouse.writer, request(default, []))
+    assert "updated_schema" not in stream.send(request(default, [1])).result()
+    wider = fields("id:INT64:REQUIRED,day:DATE,tier:STRING")
+    client.update_table(bigquery.Table(table, wider), ["schema"])
+    assert stream.send(request(default, [2])).result().updated_schema.fields[2].name == "tier"
+    stream.close()
+
+
+def test_a_request_is_under_20_mb(warehouse, default):
+    with pytest.raises(exceptions.InvalidArgument, match="20 MB"):
+        append(warehouse, ROWS.request(default, [{"id": 1, "day": "x" * (20 << 20)}]))
+
+
+def test_a_stream_ends_with_its_table(warehouse, client, table):
+    name = create_stream(warehouse, table, "COMMITTED")
+    schema = client.get_table(table).schema
+    client.delete_table(table)
+    client.create_table(bigquery.Table(table, schema))
+    with pytest.raises(exceptions.NotFound):
+        append(warehouse, request(name, [1]))
