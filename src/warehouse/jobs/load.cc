@@ -35,6 +35,8 @@ SourceFile ResolveUri(const std::string& uri, const Store& store, bool allow_sta
 
 std::unique_ptr<LoadSource> ReadFormat(RequestFields& load) {
   load.Choice("encoding", {"UTF-8"});
+  // As in BigQuery, these mean nothing to the other formats.
+  load.Disregard({"parquetOptions", "decimalTargetTypes", "useAvroLogicalTypes"});
   switch (load.Choice("sourceFormat", {"CSV", "NEWLINE_DELIMITED_JSON", "PARQUET"})) {
     case 0:
       return MakeCsvSource(load);

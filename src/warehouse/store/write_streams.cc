@@ -67,6 +67,20 @@ void Reveal(const Store& store, Transaction& transaction, Table& table, const Da
   transaction.SaveTable(table);
 }
 
+// Rewrites a file as two, of which the first has `rows` rows.
+const DataFiles& SplitFile(const Store& store, const DataFile& file, std::int64_t rows,
+                           NewFiles& halves) {
+  const SchemaPtr schema = OpenParquet(store.PathOf(file), file.name).schema();
+  for (const RowRange half : {RowRange{.end = rows}, RowRange{.begin = rows}}) {
+    Scan(store, {file}, schema, half, [&](const RowBatch& batch) {
+      halves.Write(batch);
+      return true;
+    });
+    halves.EndFile();
+  }
+  return halves.Seal();
+}
+
 }  // namespace
 
 std::string StreamName::ToString() const {
@@ -248,17 +262,14 @@ bool WriteStreams::TryFlush(const StreamName& name, std::int64_t end) {
   NewFiles halves(store_);
   DataFiles kept;
   if (wanted > 0) {  // the offset falls inside a file
-    const SchemaPtr schema = OpenParquet(store_.PathOf(*next), next->name).schema();
-    for (const RowRange half : {RowRange{.end = wanted}, RowRange{.begin = wanted}}) {
-      Scan(store_, {*next}, schema, half, [&](const RowBatch& batch) {
-        halves.Write(batch);
-        return true;
-      });
-      halves.EndFile();
+    try {
+      const DataFiles& split = SplitFile(store_, *next, wanted, halves);
+      flushed.push_back(split.at(0));
+      kept.push_back(split.at(1));
+    } catch (const Error&) {  // the other flush may have removed it
+      if (Get(name).stream.flushed_rows == before.stream.flushed_rows) throw;
+      return false;
     }
-    const DataFiles& sealed = halves.Seal();
-    flushed.push_back(sealed.at(0));
-    kept.push_back(sealed.at(1));
   }
 
   Transaction transaction = store_.Begin(Access::kWrite);
