@@ -4,3 +4,5 @@ joist_layer(warehouse
           nlohmann_json::nlohmann_json SQLiteCpp utf8proc::utf8proc)
 # The loops over rows are in the layers below, so this one is tuned for compile time.
 target_compile_options(joist_warehouse PRIVATE -Og)
+# SQLiteCpp's package links SQLite by a name that CMake warns about.
+set_target_properties(SQLiteCpp PROPERTIES INTERFACE_LINK_LIBRARIES SQLite3::SQLite3)
