@@ -20,8 +20,13 @@ def create_session(warehouse, table, streams=0, **options):
 
 def read_stream(warehouse, session, name, offset=0):
     schema = pa.ipc.read_schema(pa.py_buffer(session.arrow_schema.serialized_schema))
-    pages = warehouse.reader.read_rows(name, offset).rows().pages
-    return pa.Table.from_batches([page.to_arrow() for page in pages], schema).to_pylist()
+    rows = []
+    for response in warehouse.reader.read_rows(name, offset):
+        message = pa.py_buffer(response.arrow_record_batch.serialized_record_batch)
+        batch = pa.ipc.read_record_batch(message, schema)
+        assert batch.num_rows == response.row_count
+        rows += batch.to_pylist()
+    return rows
 
 
 def read_session(warehouse, session):

@@ -159,7 +159,7 @@ def test_a_job_id_is_used_once(client, table):
 
 def test_jobs_are_listed_newest_first(client):
     for name in "abc":
-        client.query("SELECT 1", job_id=name, project="listing-project").result()
+        client.query("SELECT 1", job_id=name, project="listing-project", job_retry=None).result()
     listed = client.list_jobs("listing-project", page_size=2, state_filter="done")
     assert [job.job_id for job in listed] == ["c", "b", "a"]
     assert list(client.list_jobs("listing-project", state_filter="running")) == []
@@ -207,7 +207,10 @@ def test_query_results_are_paged(client, dataset, table):
     config = bigquery.QueryJobConfig(default_dataset=dataset)
     text = "SELECT id * 2 AS twice FROM t WHERE id > 0 ORDER BY id DESC"
     job = client.query(text, config)
-    for rows in (job.result(page_size=3), client.query_and_wait(text, job_config=config, page_size=3)):
+    for rows in (
+        job.result(page_size=3),
+        client.query_and_wait(text, job_config=config, page_size=3),
+    ):
         assert [[row.twice for row in page] for page in rows.pages] == [[8, 6, 4], [2]]
     assert client.get_table(job.destination).expires is not None
 

@@ -24,7 +24,9 @@ ROWS = ProtoRows('field { name: "id" number: 1 type: TYPE_INT64 }')
 
 
 def test_a_taken_port_is_an_error(warehouse, joist):
-    rest, grpc = (address.split(":")[-1] for address in (warehouse.rest_url, warehouse.grpc_address))
+    rest, grpc = (
+        address.split(":")[-1] for address in (warehouse.rest_url, warehouse.grpc_address)
+    )
     for port, grpc_port, taken in [(rest, 0, rest), (0, grpc, grpc)]:
         result = joist("warehouse", "serve", "--port", port, "--grpc_port", grpc_port, status=1)
         assert taken in result.stderr.splitlines()[-1]

@@ -71,6 +71,7 @@ def test_nested_fields_come_in_table_order(warehouse, table):
     assert list(row.items()) == [("id", 1), ("ship", {"city": "Oslo"})]
 
 
+@pytest.mark.filterwarnings("ignore:Retrieving Arrow record batches directly")
 def test_a_large_table_reaches_to_arrow(warehouse, table):
     text = "".join(f"{i},{'x' * 100}\n" for i in range(200_000))
     load(warehouse.client, table, text, "id:INT64,s:STRING")

@@ -17,6 +17,10 @@ def request(stream, ids, offset=None):
     return ROWS.request(stream, [{"id": i} for i in ids], offset)
 
 
+def rows_alone(ids):
+    return types.AppendRowsRequest(proto_rows={"rows": request("", ids).proto_rows.rows})
+
+
 def detail(response):
     return types.StorageError.deserialize(response.error.details[0].value).code
 
@@ -33,11 +37,9 @@ def default(table):
 
 
 def test_the_default_stream(warehouse, client, table, default):
-    template = request(default, [])
-    stream = writer.AppendRowsStream(warehouse.writer, template)
-    for i in range(40):
-        rows = request(default, [i]).proto_rows.rows
-        stream.send(types.AppendRowsRequest(proto_rows={"rows": rows})).result()
+    stream = writer.AppendRowsStream(warehouse.writer, request(default, []))
+    for sent in [stream.send(rows_alone([i])) for i in range(40)]:
+        sent.result()
     stream.close()
     assert ids_of(client, table) == list(range(40))
     assert "offset" in append(warehouse, request(default, [1], offset=0))[0].error.message
@@ -123,10 +125,10 @@ def test_an_unknown_field_is_refused(warehouse, default):
 
 def test_a_new_column_is_announced(warehouse, client, table, default):
     stream = writer.AppendRowsStream(warehouse.writer, request(default, []))
-    assert "updated_schema" not in stream.send(request(default, [1])).result()
+    assert "updated_schema" not in stream.send(rows_alone([1])).result()
     wider = fields("id:INT64:REQUIRED,day:DATE,tier:STRING")
     client.update_table(bigquery.Table(table, wider), ["schema"])
-    assert stream.send(request(default, [2])).result().updated_schema.fields[2].name == "tier"
+    assert stream.send(rows_alone([2])).result().updated_schema.fields[2].name == "tier"
     stream.close()
 
 

@@ -18,6 +18,7 @@ def test_dataset_life_cycle(client, dataset):
     client.update_dataset(fresh, ["description", "labels"])
     found = client.get_dataset(dataset)
     assert (found.description, found.labels, found.location) == ("orders", {"team": "a"}, "US")
+    stale.description = "lost"
     with pytest.raises(exceptions.PreconditionFailed):
         client.update_dataset(stale, ["description"])
 

@@ -77,6 +77,7 @@ def by_append(warehouse, table):
         "ts": -999981,
         "j": json.dumps(AS_TEXT["j"]),
         "r": {"start": 19723},
+        "ship": {"zip": 7},
     }
     request = ProtoRows(text).request(f"{path_of(table)}/_default", [row, {"id": 0}])
     assert [response.error.message for response in append(warehouse, request)] == [""]
