@@ -43,7 +43,8 @@ def passes(entry: dict[str, str]) -> bool:
     marker = PASSED / content_key(source, entry["command"])
     if marker.exists():
         return True
-    command = ["clang-tidy", "--quiet", "-p", str(BUILD), str(source)]
+    libraries = f"--extra-arg=-isystem{os.environ['JOIST_ENV']}/include"
+    command = ["clang-tidy", "--quiet", libraries, "-p", str(BUILD), str(source)]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(result.stdout or result.stderr, file=sys.stderr)

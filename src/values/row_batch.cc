@@ -23,9 +23,9 @@ RowBatch::RowBatch(SchemaPtr schema, std::shared_ptr<arrow::RecordBatch> columns
   for (std::size_t i = 0; i < schema->fields.size(); ++i) {
     views.emplace_back(schema->fields[i], *columns->column_data()[i]);
   }
-  data_ = std::make_shared<const Data>(Data{columns->num_rows(), std::move(schema),
-                                            std::move(columns), std::move(origin),
-                                            std::move(rejected), std::move(views)});
+  data_ =
+      std::make_shared<const Data>(Data{columns->num_rows(), std::move(schema), std::move(columns),
+                                        std::move(origin), std::move(rejected), std::move(views)});
 }
 
 std::optional<std::string> RowBatch::SourceOf(std::int64_t row) const {
@@ -54,6 +54,16 @@ RowBatch RowBatch::Take(std::span<const std::uint32_t> rows) const {
     }
   }
   return builder.Finish(std::move(taken), rejected());
+}
+
+RowBatch RowBatch::Slice(std::int64_t begin, std::int64_t end) const {
+  if (end - begin == size()) return *this;
+  Origin sliced{origin().describe};
+  for (std::int64_t row = begin; sliced.describe && row < end; ++row) {
+    sliced.positions.push_back(origin().positions.empty() ? row : origin().positions[row]);
+  }
+  return {schema(), arrow()->Slice(begin, end - begin), std::move(sliced),
+          begin == 0 ? rejected() : std::vector<FailedRow>()};
 }
 
 RowBatchBuilder::RowBatchBuilder(SchemaPtr schema)

@@ -52,6 +52,9 @@ class RowBatch {
   /// The given rows, with their source positions, and every rejected row.
   RowBatch Take(std::span<const std::uint32_t> rows) const;
 
+  /// Rows from `begin` up to `end`, without a copy. The rejected rows go with row 0.
+  RowBatch Slice(std::int64_t begin, std::int64_t end) const;
+
   bool SharesDataWith(const RowBatch& other) const { return data_ == other.data_; }
 
  private:
