@@ -1,0 +1,184 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "joist/model/internal/stamps.h"
+#include "joist/model/iterable.h"
+#include "joist/values/coder.h"
+#include "joist/values/row.h"
+
+namespace joist::internal {
+
+/// Elements on their way between steps, with their type erased. A batch is passed on once it
+/// holds kFullSize elements or kFullBytes, so that it stays in the processor's cache.
+class AnyBatch {
+ public:
+  static constexpr std::size_t kFullSize = 1024;
+  static constexpr std::size_t kFullBytes = 256 << 10;
+
+  AnyBatch();
+  AnyBatch(const AnyBatch&) = delete;
+  virtual ~AnyBatch();
+
+  std::size_t size() const { return size_; }
+  bool full() const { return size_ >= kFullSize || bytes_ >= kFullBytes; }
+  /// A batch of rows with no elements may still carry rejected rows.
+  bool empty() const { return size_ == 0 && bytes_ == 0; }
+  std::size_t bytes() const { return bytes_ + stamps.bytes(); }
+
+  virtual std::unique_ptr<AnyBatch> NewEmpty() const = 0;
+  /// Whether halving it for another thread is worth the cost.
+  virtual bool splits() const { return size_ > 1; }
+
+  void Clear() { Truncate(0); }
+  void Truncate(std::size_t size);
+  std::unique_ptr<AnyBatch> Copy();
+  /// Moves everything to a new batch.
+  std::unique_ptr<AnyBatch> Take();
+  std::unique_ptr<AnyBatch> Slice(std::size_t begin, std::size_t end);
+  /// Copies of the given elements, in that order.
+  std::unique_ptr<AnyBatch> Select(std::span<const std::uint32_t> indices);
+  /// Leaves each element in exactly one window, stated in `stamps`, by copying it as needed.
+  void AssignWindows();
+
+  void Encode(Encoder& out);
+  /// Fills an empty batch.
+  void Decode(Decoder& in);
+
+  Stamps stamps;
+
+ protected:
+  // `other` and `from` have this batch's type. These leave `stamps` alone.
+  virtual void SwapValues(AnyBatch& other) = 0;
+  virtual void TruncateValues(std::size_t size) = 0;
+  virtual void CopyValues(AnyBatch& from, std::span<const std::uint32_t> indices) = 0;
+  virtual void EncodeValues(Encoder& out) = 0;
+  virtual void DecodeValues(Decoder& in, std::size_t size) = 0;
+
+  std::size_t size_ = 0;
+  std::size_t bytes_ = 0;
+
+ private:
+  void Swap(AnyBatch& other);
+};
+
+template <class T>
+class Batch final : public AnyBatch {
+ public:
+  T& operator[](std::size_t index) { return values_[index].value; }
+
+  void Add(T&& value) {
+    bytes_ += sizeof(T) + HeapBytes(value);
+    values_.push_back({std::move(value)});
+    ++size_;
+  }
+  void Add(const T& value) { Add(T(value)); }
+
+  /// Calls `visit(index, element)`, which may move from the element.
+  template <class Visit>
+  void ForEach(Visit&& visit) {
+    Slot<T>* const values = values_.data();
+    for (std::size_t i = 0, size = size_; i < size; ++i) visit(i, std::move(values[i].value));
+  }
+
+  std::unique_ptr<AnyBatch> NewEmpty() const override {
+    return std::unique_ptr<AnyBatch>(new Batch);
+  }
+
+ private:
+  void SwapValues(AnyBatch& other) override { values_.swap(static_cast<Batch&>(other).values_); }
+
+  void TruncateValues(std::size_t size) override {
+    while (values_.size() > size) values_.pop_back();
+  }
+
+  [[gnu::cold]] void CopyValues(AnyBatch& from, std::span<const std::uint32_t> indices) override {
+    for (const std::uint32_t index : indices) Add(static_cast<Batch&>(from)[index]);
+  }
+
+  void EncodeValues(Encoder& out) override {
+    for (const Slot<T>& slot : values_) joist::Encode(slot.value, out);
+  }
+
+  void DecodeValues(Decoder& in, std::size_t size) override {
+    while (size_ < size) Add(joist::Decode<T>(in));
+  }
+
+  std::vector<Slot<T>> values_;
+};
+
+/// Strings lie end to end in one buffer, and are visited as views.
+template <>
+class Batch<std::string> final : public AnyBatch {
+ public:
+  std::string_view operator[](std::size_t index) const {
+    return {chars_.view().data() + offsets_[index], offsets_[index + 1] - offsets_[index]};
+  }
+
+  void Add(std::string_view text) {
+    chars_.Raw(text);
+    offsets_.push_back(chars_.size());
+    bytes_ = chars_.size();
+    ++size_;
+  }
+
+  template <class Visit>
+  void ForEach(Visit&& visit) {
+    for (std::size_t i = 0, size = size_; i < size; ++i) visit(i, (*this)[i]);
+  }
+
+  std::unique_ptr<AnyBatch> NewEmpty() const override;
+
+ private:
+  void SwapValues(AnyBatch& other) override;
+  void TruncateValues(std::size_t size) override;
+  void CopyValues(AnyBatch& from, std::span<const std::uint32_t> indices) override;
+  void EncodeValues(Encoder& out) override;
+  void DecodeValues(Decoder& in, std::size_t size) override;
+
+  Encoder chars_;
+  std::vector<std::size_t> offsets_{0};
+};
+
+/// Rows stay in the RowBatches that they came in.
+template <>
+class Batch<Row> final : public AnyBatch {
+ public:
+  void Add(RowBatch rows);
+  void Add(const Row& row);
+
+  std::span<const RowBatch> parts();
+
+  /// Throws for a rejected row, which a function of single rows has no way to report.
+  template <class Visit>
+  void ForEach(Visit&& visit) {
+    std::size_t index = 0;
+    for (const RowBatch& part : parts()) {
+      part.ThrowIfRejected();
+      for (Row row(part, 0); row.index() < part.size(); row.Seek(row.index() + 1)) {
+        visit(index++, std::as_const(row));
+      }
+    }
+  }
+
+  std::unique_ptr<AnyBatch> NewEmpty() const override;
+  bool splits() const override { return false; }
+
+ private:
+  void SwapValues(AnyBatch& other) override;
+  void TruncateValues(std::size_t size) override;
+  void CopyValues(AnyBatch& from, std::span<const std::uint32_t> indices) override;
+  void EncodeValues(Encoder& out) override;
+  void DecodeValues(Decoder& in, std::size_t size) override;
+  void SealPicked();
+
+  std::vector<RowBatch> parts_;
+  std::vector<std::uint32_t> picked_;  // when not empty, the only rows that count of the last part
+  std::size_t picked_row_bytes_ = 0;
+};
+
+}  // namespace joist::internal

@@ -1,0 +1,184 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "joist/model/internal/batch.h"
+#include "joist/model/kv.h"
+
+// Keys of any type as bytes, so that hashing and hash tables are compiled once for all of them.
+namespace joist::internal {
+
+/// Whether a key's memory can stand for it: it has no padding, pointer or floating-point value.
+template <class T>
+consteval bool IsRawKey() {
+  if constexpr (HasOwnCoder<T> || !std::has_unique_object_representations_v<T>) {
+    return false;
+  } else if constexpr (PlainStruct<T>) {
+    return WithIndices<kMemberCount<T>>(
+        []<std::size_t... kIndex>() { return (IsRawKey<MemberType<T, kIndex>>() && ...); });
+  } else {
+    return Number<T> || Chrono<T>;
+  }
+}
+
+/// The key whose bytes a KeyColumn holds.
+template <class K>
+K KeyFrom(std::string_view bytes) {
+  Decoder in(bytes);
+  if constexpr (std::is_same_v<K, std::string>) {
+    return std::string(bytes);
+  } else if constexpr (IsRawKey<K>()) {
+    return in.Fixed<K>();
+  } else {
+    return Decode<K>(in);
+  }
+}
+
+class KeyColumn {
+ public:
+  struct Key {
+    static constexpr std::size_t kInline = 16;
+
+    /// The bytes, padded with zeros; for a longer key, their hash and where they lie.
+    std::array<std::uint64_t, 2> words;
+    std::uint32_t size;
+    /// Tells apart equal keys that must not meet, such as those of different windows.
+    std::uint32_t scope;
+
+    std::uint64_t Hash() const {
+      __extension__ using Wide = unsigned __int128;
+      const std::uint64_t second =
+          (size > kInline ? 0 : words[1]) + size * 0xD6E8FEB86659FD93 + scope * 0xA0761D6478BD642F;
+      const Wide product = Wide{words[0] ^ 0x9E3779B97F4A7C15} * (second ^ 0xE7037ED1A0B428DB);
+      return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+    }
+  };
+
+  std::size_t size() const { return size_; }
+  std::span<Key> keys() { return {keys_.data(), size_}; }
+  std::span<const Key> keys() const { return {keys_.data(), size_}; }
+  std::size_t bytes() const { return size_ * sizeof(Key) + long_keys_.size(); }
+
+  /// Valid until the column changes.
+  std::string_view operator[](std::size_t index) const {
+    const Key& key = keys_[index];
+    return {key.size > Key::kInline ? long_keys_.view().data() + key.words[1]
+                                    : reinterpret_cast<const char*>(key.words.data()),
+            key.size};
+  }
+
+  template <class K>
+  void Add(const K& key) {
+    if constexpr (std::is_convertible_v<K, std::string_view>) {
+      AddBytes(key);
+    } else if constexpr (IsRawKey<K>()) {
+      AddBytes({reinterpret_cast<const char*>(&key), sizeof(K)});
+    } else if constexpr (std::is_empty_v<K>) {
+      Next() = {};
+    } else {
+      scratch_.Truncate(0);
+      Encode(key, scratch_);
+      AddBytes(scratch_.view());
+    }
+  }
+
+  void AddBytes(std::string_view bytes) {
+    if (bytes.size() > Key::kInline) return AddLong(bytes);
+    Key& key = Next();
+    key = {.size = static_cast<std::uint32_t>(bytes.size())};
+    std::memcpy(key.words.data(), bytes.data(), bytes.size());
+  }
+
+  /// Adds every string of a batch.
+  void AddAll(const Batch<std::string>& strings);
+  void AddFrom(const KeyColumn& other, std::size_t index);
+  void Clear();
+
+ private:
+  Key& Next() {
+    if (size_ == keys_.size()) [[unlikely]] {
+      Grow();
+    }
+    return keys_[size_++];
+  }
+  void Grow();
+  void AddLong(std::string_view bytes);
+
+  std::vector<Key> keys_;
+  std::size_t size_ = 0;
+  Encoder long_keys_;
+  Encoder scratch_;
+};
+
+/// Numbers distinct keys from zero, in the order that they first appear.
+class KeyTable {
+ public:
+  KeyTable();
+  ~KeyTable();
+
+  /// Appends the number of each key to `ids`.
+  void Insert(const KeyColumn& keys, std::vector<std::uint32_t>& ids);
+  /// The same, but gives each a new number without looking for it.
+  void Append(const KeyColumn& keys, std::vector<std::uint32_t>& ids);
+  std::optional<std::uint32_t> Find(const KeyColumn& keys, std::size_t index) const;
+  void Clear();
+
+  const KeyColumn& keys() const { return keys_; }
+  std::size_t size() const { return keys_.size(); }
+  std::size_t bytes() const;
+
+ private:
+  std::size_t Probe(const KeyColumn& keys, std::size_t index, std::uint64_t hash) const;
+  void Reserve(std::size_t count);
+
+  KeyColumn keys_;
+  std::vector<std::uint64_t> slots_;  // the low half of a hash above its key's number plus one
+  std::vector<std::uint64_t> hashes_;
+  std::size_t appended_ = 0;
+};
+
+/// Reads the keys of a step's input.
+class KeyCoder {
+ public:
+  virtual ~KeyCoder() = default;
+  /// Appends a key for each element.
+  virtual void AddKeys(AnyBatch& batch, KeyColumn& keys) const = 0;
+  /// Moves each element, without its stamp, to the batch of the partition given for it.
+  virtual void Scatter(AnyBatch& batch, const std::uint32_t* partitions,
+                       AnyBatch* const* targets) const = 0;
+};
+
+template <class K, class V>
+class KeyCoderOf final : public KeyCoder {
+  using Pairs = Batch<KV<K, V>>;
+
+  void AddKeys(AnyBatch& batch, KeyColumn& keys) const override {
+    static_cast<Pairs&>(batch).ForEach(
+        [&](std::size_t /*index*/, const KV<K, V>& pair) { keys.Add(pair.key); });
+  }
+
+  void Scatter(AnyBatch& batch, const std::uint32_t* partitions,
+               AnyBatch* const* targets) const override {
+    static_cast<Pairs&>(batch).ForEach([&](std::size_t index, KV<K, V>&& pair) {
+      static_cast<Pairs*>(targets[partitions[index]])->Add(std::move(pair));
+    });
+  }
+};
+
+template <class In>
+consteval bool IsKeyed() {
+  static_assert(kIsA<In, KV>, "joist: this transform takes a collection of KV<key, value>");
+  if constexpr (kIsA<In, KV>) {
+    static_assert(Groupable<typename In::Key>, "joist: a key cannot hold an unordered container");
+    return Groupable<typename In::Key>;
+  }
+  return false;
+}
+
+}  // namespace joist::internal

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "joist/model/planned.h"
+#include "joist/model/time.h"
+#include "joist/values/error.h"
+
+namespace joist {
+
+/// An amount of memory, written `256MB` or `2GB`. The units are powers of 1024.
+struct ByteSize {
+  std::int64_t bytes = 0;
+};
+
+/// Thrown by Pipeline::Run in place of running, with the text that `--help` asks for.
+class HelpRequested : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A pipeline's flags, as `--name=value`, `--name value` or, for a bool, `--name`.
+///
+/// Asking for an option declares it, so a program and the transforms that it applies each declare
+/// their own while the pipeline is built. Unknown and missing flags are reported when it is run.
+/// An option is a std::string, bool, int, std::int64_t, double, Duration (`90s`) or ByteSize.
+class Options {
+ public:
+  Options() = default;
+  /// The arguments after the program's name. Throws UsageError for one that is not a flag.
+  explicit Options(const std::vector<std::string>& arguments);
+
+  /// Sets a flag as the command line would.
+  void Set(const std::string& name, std::string value);
+  /// Sets a flag unless it has been given.
+  void SetDefault(const std::string& name, std::string value);
+
+  /// Each of these throws UsageError for a value that is not a T.
+  template <class T = std::string>
+  std::optional<T> Find(std::string_view name, std::string_view help);
+
+  template <class T = std::string>
+  T Get(std::string_view name, std::type_identity_t<T> fallback, std::string_view help);
+
+  /// If the flag is missing this returns an empty value, and the run is refused.
+  template <class T = std::string>
+  T Require(std::string_view name, std::string_view help) {
+    std::optional<T> value = Find<T>(name, help);
+    MarkRequired(name);
+    return std::move(value).value_or(T());
+  }
+
+  /// A required option that is read when the pipeline is run, so it may be set until then.
+  template <class T = std::string>
+  ValueProvider<T> AtRunTime(std::string_view name, std::string_view help) {
+    Require<T>(name, help);
+    return ValueProvider<T>::Lazy(
+        [this, name = std::string(name)] { return Require<T>(name, ""); });
+  }
+
+  /// Throws HelpRequested, or UsageError for a flag that is missing or that nothing declared.
+  void Validate() const;
+  /// The same, except for flags that a step still to come might declare.
+  void ValidateDeclared() const;
+
+ private:
+  struct Declaration {
+    std::string name;
+    std::string placeholder;
+    std::string help;
+    std::string remark;  // the default, or that it is required
+    bool required = false;
+  };
+
+  Declaration& Declare(std::string_view name);
+  void MarkRequired(std::string_view name);
+  std::string Help() const;
+
+  std::map<std::string, std::optional<std::string>, std::less<>> given_;
+  std::vector<Declaration> declared_;
+};
+
+}  // namespace joist

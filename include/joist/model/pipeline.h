@@ -1,0 +1,106 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "joist/model/internal/graph.h"
+#include "joist/model/metrics.h"
+#include "joist/model/options.h"
+#include "joist/model/planned.h"
+
+namespace joist {
+
+struct RunResult {
+  Metrics metrics;
+};
+
+struct RunControl {
+  /// Called about ten times a second on the thread that called Run, with the metrics so far.
+  /// What it throws ends the run.
+  std::function<void(const Metrics&)> on_progress;
+};
+
+class Cancelled : public Error {
+ public:
+  Cancelled() : Error("the run was cancelled") {}
+};
+
+/// A graph of transforms: apply them with `|`, then call Run once.
+///
+/// Workers on a cluster build the graph again from the same program and options, so building it
+/// must give the same steps each time and do no I/O. Put the rest in Plan.
+class Pipeline {
+ public:
+  explicit Pipeline(Options options = {});
+  Pipeline(const Pipeline&) = delete;
+  Pipeline& operator=(const Pipeline&) = delete;
+  ~Pipeline();
+
+  Options& options() { return options_; }
+
+  /// Has Run call `compute` once, before any element flows: when another plan first reads the
+  /// result, and otherwise in the order of these calls. What it throws, Run throws.
+  template <class F>
+  auto Plan(F compute) {
+    auto planned = Planned<std::decay_t<decltype(compute())>>::Lazy(std::move(compute));
+    plans_.emplace_back([planned] { static_cast<void>(*planned); });
+    return planned;
+  }
+
+  /// Has Run call `cleanup` as it ends in any way, latest first, after every DoFn is destroyed.
+  /// A plan may call this. What `cleanup` throws is logged, and does not fail the run.
+  void OnExit(std::function<void()> cleanup);
+
+  /// Has Run ask `should_cancel` about ten times a second, and throw Cancelled if it says so.
+  void CancelWhen(std::function<bool()> should_cancel) {
+    should_cancel_ = std::move(should_cancel);
+  }
+
+  /// Runs to the end, on the runner that the options name. Throws UsageError for wrong options,
+  /// and Error, naming the step, for whatever a step throws.
+  RunResult Run(const RunControl& control = {});
+
+  // The rest is for transforms and runners.
+
+  /// While it lives, steps that are added belong to a composite of this name.
+  class Scope {
+   public:
+    Scope(Pipeline& pipeline, std::string_view name);
+    Scope(const Scope&) = delete;
+    ~Scope();
+
+   private:
+    Pipeline& pipeline_;
+    std::string outer_;
+  };
+
+  /// Names the step after the innermost scope.
+  internal::Step& AddStep(internal::Step step);
+  /// The new collection starts with the windowing and boundedness of the step's inputs.
+  internal::Collection& AddOutput(internal::Step& step,
+                                  std::unique_ptr<const internal::AnyBatch> prototype);
+  /// Throws UsageError for the transform being applied.
+  [[noreturn]] void Refuse(std::string_view reason) const;
+
+  const internal::Graph& graph() const { return graph_; }
+  bool has_run() const { return has_run_; }
+
+ private:
+  static std::string UniqueName(const std::string& name, std::set<std::string>& taken);
+
+  Options options_;
+  internal::Graph graph_;
+  std::string scope_;
+  std::set<std::string> scope_names_;
+  std::set<std::string> step_names_;
+  std::deque<std::function<void()>> plans_;
+  std::vector<std::function<void()>> cleanups_;
+  std::function<bool()> should_cancel_;
+  bool has_run_ = false;
+};
+
+}  // namespace joist

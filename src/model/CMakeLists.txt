@@ -1,0 +1,1 @@
+joist_layer(model PUBLIC joist_values PRIVATE absl::strings absl::time)

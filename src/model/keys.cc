@@ -1,0 +1,171 @@
+#include "joist/model/internal/keys.h"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <numeric>
+
+#include "joist/model/internal/grouper.h"
+#include "joist/model/internal/view_maker.h"
+
+namespace joist::internal {
+namespace {
+
+using Key = KeyColumn::Key;
+
+static_assert(std::endian::native == std::endian::little);
+static_assert(Encoder::kPadding >= Key::kInline);
+
+/// For each size, the bits of two words that so many bytes take.
+constexpr auto kMasks = [] {
+  std::array<std::array<std::uint64_t, 2>, Key::kInline + 1> masks{};
+  for (std::size_t size = 0; size <= Key::kInline; ++size) {
+    for (std::size_t i = 0; i < size; ++i) masks[size][i / 8] |= std::uint64_t{0xFF} << i % 8 * 8;
+  }
+  return masks;
+}();
+
+}  // namespace
+
+void KeyColumn::Grow() { keys_.resize(std::max<std::size_t>(keys_.size() * 2, 8)); }
+
+void KeyColumn::AddLong(std::string_view bytes) {
+  if (bytes.size() > std::numeric_limits<std::uint32_t>::max()) throw Error("a key exceeds 4 GB");
+  Next() = {{std::hash<std::string_view>()(bytes), long_keys_.size()},
+            static_cast<std::uint32_t>(bytes.size())};
+  long_keys_.Raw(bytes);
+}
+
+// A batch's text is padded, so a short key is one load and a mask, with no branch on its size.
+void KeyColumn::AddAll(const Batch<std::string>& strings) {
+  for (std::size_t i = 0, count = strings.size(); i < count; ++i) {
+    const std::string_view text = strings[i];
+    if (text.size() > Key::kInline) [[unlikely]] {
+      AddLong(text);
+      continue;
+    }
+    std::array<std::uint64_t, 2> words;
+    std::memcpy(words.data(), text.data(), sizeof(words));  // NOLINT(*-stringview-data-usage)
+    const auto& mask = kMasks[text.size()];
+    Next() = {{words[0] & mask[0], words[1] & mask[1]}, static_cast<std::uint32_t>(text.size())};
+  }
+}
+
+void KeyColumn::AddFrom(const KeyColumn& other, std::size_t index) {
+  Key& key = Next();
+  key = other.keys_[index];
+  if (key.size > Key::kInline) {
+    key.words[1] = long_keys_.size();
+    long_keys_.Raw(other[index]);
+  }
+}
+
+void KeyColumn::Clear() {
+  size_ = 0;
+  long_keys_.Truncate(0);
+}
+
+KeyTable::KeyTable() : slots_(16) {}
+KeyTable::~KeyTable() = default;
+
+[[gnu::always_inline]] inline std::size_t KeyTable::Probe(const KeyColumn& keys, std::size_t index,
+                                                          std::uint64_t hash) const {
+  const Key& key = keys.keys()[index];
+  const std::size_t mask = slots_.size() - 1;
+  for (std::size_t at = hash & mask;; at = (at + 1) & mask) {
+    const std::uint64_t slot = slots_[at];
+    if (slot == 0) return at;
+    if (slot >> 32 != (hash & 0xFFFFFFFF)) continue;
+    const std::size_t id = (slot & 0xFFFFFFFF) - 1;
+    const Key& held = keys_.keys()[id];
+    if (held.words[0] == key.words[0] && held.size == key.size && held.scope == key.scope &&
+        (key.size <= Key::kInline ? held.words[1] == key.words[1] : keys_[id] == keys[index])) {
+      return at;
+    }
+  }
+}
+
+// Small tables are kept sparse: they fit the cache anyway, and every collision is a misprediction.
+void KeyTable::Reserve(std::size_t count) {
+  constexpr std::size_t kSparseUpTo = 1 << 16;
+  const std::size_t wanted = std::max(count * 2, std::min(count * 4, kSparseUpTo));
+  if (wanted <= slots_.size()) return;
+  if (count >= std::size_t{1} << 31) throw Error("a hash table holds more than 2^31 keys");
+  const std::vector<std::uint64_t> old =
+      std::exchange(slots_, std::vector<std::uint64_t>(std::bit_ceil(wanted)));
+  const std::size_t mask = slots_.size() - 1;
+  for (const std::uint64_t slot : old) {
+    if (slot == 0) continue;
+    std::size_t at = (slot >> 32) & mask;
+    while (slots_[at] != 0) at = (at + 1) & mask;
+    slots_[at] = slot;
+  }
+}
+
+void KeyTable::Insert(const KeyColumn& keys, std::vector<std::uint32_t>& ids) {
+  constexpr std::size_t kLookAhead = 16;
+  const std::size_t count = keys.size();
+  Reserve(size() + count);
+  hashes_.resize(count + kLookAhead);
+  std::ranges::transform(keys.keys(), hashes_.begin(), &Key::Hash);
+  ids.resize(ids.size() + count);
+  std::uint32_t* const out = ids.data() + ids.size() - count;
+  for (std::size_t i = 0; i < count; ++i) {
+    __builtin_prefetch(&slots_[hashes_[i + kLookAhead] & (slots_.size() - 1)]);
+    std::uint64_t& slot = slots_[Probe(keys, i, hashes_[i])];
+    if (slot == 0) {
+      keys_.AddFrom(keys, i);
+      slot = hashes_[i] << 32 | keys_.size();
+    }
+    out[i] = static_cast<std::uint32_t>(slot) - 1;
+  }
+}
+
+void KeyTable::Append(const KeyColumn& keys, std::vector<std::uint32_t>& ids) {
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    ids.push_back(static_cast<std::uint32_t>(keys_.size()));
+    keys_.AddFrom(keys, i);
+  }
+  appended_ += keys.size();
+}
+
+std::optional<std::uint32_t> KeyTable::Find(const KeyColumn& keys, std::size_t index) const {
+  const std::uint64_t slot = slots_[Probe(keys, index, keys.keys()[index].Hash())];
+  if (slot == 0) return std::nullopt;
+  return static_cast<std::uint32_t>(slot) - 1;
+}
+
+void KeyTable::Clear() {
+  if (const std::size_t inserted = size() - appended_; inserted > 0) {
+    slots_.assign(std::min(slots_.size(), std::bit_ceil(inserted * 8)), 0);
+  }
+  appended_ = 0;
+  keys_.Clear();
+}
+
+std::size_t KeyTable::bytes() const { return keys_.bytes() + size() * 3 * sizeof(std::uint64_t); }
+
+std::vector<std::size_t> GroupStarts(std::span<const std::uint32_t> ids, std::size_t group_count) {
+  std::vector<std::size_t> starts(group_count + 1);
+  for (const std::uint32_t id : ids) ++starts[id + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  return starts;
+}
+
+std::vector<std::size_t> KeyIndex::Build(const KeyColumn& keys) {
+  std::vector<std::uint32_t> ids;
+  table_.Insert(keys, ids);
+  starts_ = GroupStarts(ids, table_.size());
+  std::vector<std::size_t> next = starts_;
+  std::vector<std::size_t> order(ids.size());
+  for (std::size_t i = 0; i < ids.size(); ++i) order[next[ids[i]]++] = i;
+  return order;
+}
+
+std::pair<std::size_t, std::size_t> KeyIndex::Find(const KeyColumn& key) const {
+  const std::optional<std::uint32_t> id = table_.Find(key, 0);
+  if (!id) return {};
+  return {starts_[*id], starts_[*id + 1]};
+}
+
+}  // namespace joist::internal

@@ -1,0 +1,85 @@
+#include "joist/model/pipeline.h"
+
+#include <cxxabi.h>
+
+#include <cstdlib>
+
+#include "joist/model/pcollection.h"
+
+namespace joist {
+
+using internal::Collection;
+using internal::Step;
+
+Pipeline::Pipeline(Options options) : options_(std::move(options)) {}
+Pipeline::~Pipeline() = default;
+
+void Pipeline::OnExit(std::function<void()> cleanup) { cleanups_.push_back(std::move(cleanup)); }
+
+std::string Pipeline::UniqueName(const std::string& name, std::set<std::string>& taken) {
+  std::string unique = name;
+  for (int count = 2; !taken.insert(unique).second; ++count) {
+    unique = name + "#" + std::to_string(count);
+  }
+  return unique;
+}
+
+Pipeline::Scope::Scope(Pipeline& pipeline, std::string_view name)
+    : pipeline_(pipeline), outer_(pipeline.scope_) {
+  pipeline.scope_ =
+      UniqueName((outer_.empty() ? "" : outer_ + "/") + std::string(name), pipeline.scope_names_);
+}
+
+Pipeline::Scope::~Scope() { pipeline_.scope_ = std::move(outer_); }
+
+Step& Pipeline::AddStep(Step step) {
+  if (has_run_) {
+    throw UsageError(
+        "a transform was applied once the pipeline had started. Apply every transform before Run, "
+        "and none inside a DoFn: emit its elements, and apply the transform to that output");
+  }
+  const auto is_ours = [&](const Step* other) {
+    return other->index < graph_.steps.size() && other == &graph_.steps[other->index];
+  };
+  if (!std::ranges::all_of(step.inputs, is_ours, &Collection::producer) ||
+      !std::ranges::all_of(step.side_inputs, is_ours)) {
+    Refuse("its inputs belong to different pipelines");
+  }
+  step.index = graph_.steps.size();
+  step.name = UniqueName(scope_, step_names_);
+  Step& added = graph_.steps.emplace_back(std::move(step));
+  for (Collection* input : added.inputs) input->consumers.push_back(&added);
+  return added;
+}
+
+Collection& Pipeline::AddOutput(Step& step, std::unique_ptr<const internal::AnyBatch> prototype) {
+  Collection& output = graph_.collections.emplace_back();
+  output.prototype = std::move(prototype);
+  output.producer = &step;
+  if (!step.inputs.empty()) {
+    output.windowing = step.inputs.front()->windowing;
+    output.grouped = step.inputs.front()->grouped;
+  }
+  output.bounded = std::ranges::all_of(step.inputs, &Collection::bounded);
+  step.outputs.push_back(&output);
+  return output;
+}
+
+void Pipeline::Refuse(std::string_view reason) const {
+  throw UsageError(scope_ + ": " + std::string(reason));
+}
+
+std::string internal::ShortName(const std::type_info& type) {
+  const std::unique_ptr<char, decltype(&std::free)> demangled(
+      abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), &std::free);
+  std::string name;
+  int depth = 0;
+  for (const char c : std::string_view(demangled ? demangled.get() : type.name())) {
+    if (c == '<' || c == '(') ++depth;
+    if (depth == 0) c == ':' ? name.clear() : name.push_back(c);
+    if (c == '>' || c == ')') --depth;
+  }
+  return name;
+}
+
+}  // namespace joist
