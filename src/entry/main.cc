@@ -1,0 +1,45 @@
+#include "joist/entry/main.h"
+
+#include <fmt/format.h>
+
+#include "entry/interrupt.h"
+#include "runners/local/settings.h"
+
+namespace joist {
+namespace {
+
+/// An error while building may stem from a missing flag, which is the better thing to report.
+void BuildAndRun(Options options, const std::function<RunResult(Pipeline&)>& body) {
+  Pipeline pipeline(std::move(options));
+  CancelOnInterrupt(pipeline);
+  try {
+    body(pipeline);
+  } catch (const Error&) {
+    if (pipeline.has_run()) throw;
+    local::Settings::From(pipeline.options());
+    pipeline.options().ValidateDeclared();
+    throw;
+  }
+}
+
+}  // namespace
+
+int Main(int argc, char** argv, const std::function<RunResult(Pipeline&)>& body) {
+  const auto fail = [](const std::exception& error, int status) {
+    fmt::print(stderr, "error: {}\n", error.what());
+    return status;
+  };
+  try {
+    BuildAndRun(Options({argv + 1, argv + argc}), body);
+    return 0;
+  } catch (const HelpRequested& help) {
+    fmt::print("Usage: {} [options]\n\n{}", argv[0], help.what());
+    return 0;
+  } catch (const UsageError& error) {
+    return fail(error, 2);
+  } catch (const std::exception& error) {
+    return fail(error, 1);
+  }
+}
+
+}  // namespace joist

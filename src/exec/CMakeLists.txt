@@ -1,0 +1,1 @@
+joist_layer(exec PUBLIC joist_model)

@@ -1,0 +1,140 @@
+#include "exec/stage_runner.h"
+
+#include <exception>
+#include <ranges>
+
+namespace joist::exec {
+
+using internal::AnyBatch;
+using internal::Receiver;
+using internal::Step;
+using internal::StepError;
+
+/// Gives each consumer its own copy of a batch, since any may take from it.
+class StageRunner::FanOut final : public Receiver {
+ public:
+  explicit FanOut(std::vector<Receiver*> targets) : targets_(std::move(targets)) {}
+
+  void Receive(AnyBatch& batch) override {
+    if (targets_.empty()) return;
+    for (std::size_t i = 0; i + 1 < targets_.size(); ++i) targets_[i]->Receive(*batch.Copy());
+    targets_.back()->Receive(batch);
+  }
+
+ private:
+  std::vector<Receiver*> targets_;
+};
+
+class StageRunner::Node final : public Receiver, public internal::StepContext {
+ public:
+  Node(const Step& step, StageHost& host, std::vector<Receiver*> outputs)
+      : step_(step), host_(host), metrics_(host.NewMetrics(step)), outputs_(std::move(outputs)) {
+    if (step.make_operator) Guard([&] { operator_ = step.make_operator(*this); });
+  }
+
+  internal::Operator* op() { return operator_.get(); }
+
+  void Receive(AnyBatch& batch) override {
+    if (!operator_) return outputs_.front()->Receive(batch);
+    Guard([&] {
+      host_.BeforeStep(batch);
+      operator_->Receive(batch);
+    });
+  }
+
+  void Call(void (internal::Operator::*method)()) {
+    if (operator_) Guard([&] { (*operator_.*method)(); });
+  }
+
+  template <class Body>
+  void Guard(const Body& body) {
+    const internal::MetricCells::Scope scope(&metrics_);
+    try {
+      body();
+    } catch (const StepError&) {
+      throw;
+    } catch (const std::exception& error) {
+      throw StepError(std::string(error.what()) + " (in step " + step_.name + ")");
+    } catch (...) {
+      throw StepError("something that is not a std::exception was thrown (in step " + step_.name +
+                      ")");
+    }
+  }
+
+ private:
+  const Windowing& windowing() const override { return step_.inputs.front()->windowing; }
+  Receiver& output(std::size_t index) override { return *outputs_.at(index); }
+  std::shared_ptr<const void> SideInput(std::size_t index, const Window& window) override {
+    return host_.SideInput(*step_.side_inputs[index], window);
+  }
+  void AfterCommit(std::function<void()> callback) override {
+    host_.AfterCommit([this, callback = std::move(callback)] { Guard(callback); });
+  }
+  Instant Now() const override { return host_.Now(); }
+  std::size_t memory_allowance() const override { return host_.memory_allowance(); }
+  Advice Advise() override { return host_.Advise(); }
+  void Share(std::unique_ptr<AnyBatch> work) override { host_.Share(std::move(work)); }
+  void Defer(std::unique_ptr<AnyBatch> work, Instant watermark, Duration delay) override {
+    host_.Defer(std::move(work), watermark, delay);
+  }
+
+  const Step& step_;
+  StageHost& host_;
+  internal::MetricCells& metrics_;
+  std::vector<Receiver*> outputs_;
+  std::unique_ptr<internal::Operator> operator_;
+};
+
+StageRunner::StageRunner(const FusedStage& stage, StageHost& host)
+    : host_(host), nodes_(stage.steps.size() + 1) {
+  for (std::size_t i = nodes_.size(); i-- > 0;) {
+    const Step& step = i == 0 ? *stage.root : *stage.steps[i - 1];
+    std::vector<Receiver*> outputs;
+    outputs.reserve(step.outputs.size());
+    for (const internal::Collection* output : step.outputs) outputs.push_back(&ReceiverOf(*output));
+    nodes_[i] = std::make_unique<Node>(step, host, std::move(outputs));
+    node_of_step_[&step] = nodes_[i].get();
+  }
+}
+
+StageRunner::~StageRunner() = default;
+
+Receiver& StageRunner::ReceiverOf(const internal::Collection& collection) {
+  std::vector<Receiver*> targets;
+  targets.reserve(collection.consumers.size());
+  for (const Step* consumer : collection.consumers) {
+    targets.push_back(StartsStage(*consumer) ? &host_.Exit(*consumer) : node_of_step_.at(consumer));
+  }
+  if (targets.size() == 1) return *targets.front();
+  return *fan_outs_.emplace_back(std::make_unique<FanOut>(std::move(targets)));
+}
+
+void StageRunner::StartBundle() {
+  while (set_up_count_ < nodes_.size()) nodes_[set_up_count_++]->Call(&internal::Operator::Setup);
+  for (const auto& node : nodes_ | std::views::reverse)
+    node->Call(&internal::Operator::StartBundle);
+}
+
+void StageRunner::FinishBundle() {
+  for (const auto& node : nodes_) node->Call(&internal::Operator::FinishBundle);
+}
+
+void StageRunner::Teardown() {
+  std::exception_ptr first;
+  for (const auto& node : nodes_ | std::views::take(std::exchange(set_up_count_, 0))) {
+    try {
+      node->Call(&internal::Operator::Teardown);
+    } catch (const StepError&) {
+      if (!first) first = std::current_exception();
+    }
+  }
+  if (first) std::rethrow_exception(first);
+}
+
+Receiver& StageRunner::input() { return *nodes_.front(); }
+
+void StageRunner::AsRoot(const std::function<void()>& body) { nodes_.front()->Guard(body); }
+
+internal::Operator* StageRunner::root_operator() { return nodes_.front()->op(); }
+
+}  // namespace joist::exec

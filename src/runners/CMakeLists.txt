@@ -1,0 +1,3 @@
+joist_layer(runners
+  PUBLIC joist_exec
+  PRIVATE absl::flat_hash_map absl::inlined_vector SQLiteCpp Threads::Threads)

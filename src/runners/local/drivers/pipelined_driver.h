@@ -1,0 +1,50 @@
+#pragma once
+
+#include <mutex>
+
+#include "runners/local/drivers/driver.h"
+#include "runners/local/drivers/view_driver.h"
+
+namespace joist::local {
+
+/// For a Reshuffle, a splittable ParDo or a ParDo with side inputs. Its stage runs beside those
+/// upstream, which queue batches for it, so the driver keeps only what must wait.
+class PipelinedDriver final : public Driver {
+ public:
+  PipelinedDriver(const internal::Step& step, std::vector<ViewDriver*> views, Storage& storage);
+
+  /// Any thread: sets elements aside until the stage opens or a side input changes.
+  void Park(std::unique_ptr<internal::AnyBatch> batch);
+  /// Any thread: sets work aside until the processing time `until`.
+  void Defer(std::unique_ptr<internal::AnyBatch> work, Instant watermark, Instant until);
+  /// Any thread, while the stage is open: what need not wait any longer.
+  std::vector<Task> TakeDue(Instant now);
+
+  std::vector<Task> Open(const Clocks& clocks) override;
+  void Run(Task& task, exec::StageRunner& stage) override;
+  Wakes Close(Instant input_watermark) override;
+  void Snapshot(const Save& save) override;
+  void Restore(std::string_view record, exec::StageRunner& stage) override;
+
+ private:
+  struct Waiting {
+    StoredBatch batch;
+    Instant hold;
+    Instant until;                // of deferred work; kMaxInstant for parked elements
+    std::uint64_t views_version;  // at which parked elements were found not ready
+  };
+
+  void Keep(std::unique_ptr<internal::AnyBatch> batch, Instant hold, Instant until,
+            std::uint64_t views_version);
+  /// Parks the elements whose side inputs are not ready, and returns the others.
+  std::unique_ptr<internal::AnyBatch> TakeReady(std::unique_ptr<internal::AnyBatch> batch);
+
+  const internal::Step& step_;
+  std::vector<ViewDriver*> views_;
+  Storage& storage_;
+  std::mutex mutex_;
+  std::vector<Waiting> waiting_;
+  std::uint64_t views_version_ = 0;
+};
+
+}  // namespace joist::local

@@ -1,0 +1,75 @@
+#include "runners/local/drivers/view_driver.h"
+
+#include "runners/local/storage/temporary_database.h"
+
+namespace joist::local {
+
+std::unique_ptr<Inlet> ViewDriver::NewInlet() {
+  struct PaneInlet final : Inlet {
+    explicit PaneInlet(ViewDriver& view) : view(view) {}
+    void Receive(internal::AnyBatch& panes) override { view.Keep(panes); }
+    ViewDriver& view;
+  };
+  return std::make_unique<PaneInlet>(*this);
+}
+
+void ViewDriver::Keep(internal::AnyBatch& panes) {
+  const std::lock_guard lock(mutex_);
+  for (std::size_t i = 0; i < panes.size(); ++i) {
+    entries_[panes.stamps.windows[i]] = {panes.Slice(i, i + 1)};
+  }
+  ++version_;
+}
+
+Wakes ViewDriver::Close(Instant input_watermark) {
+  if (std::exchange(watermark_, input_watermark) != input_watermark) ++version_;
+  return {};
+}
+
+Window ViewDriver::SideWindow(const Window& main) const {
+  return step_.inputs.front()->windowing.windows->SideInputWindow(main);
+}
+
+// A window with no pane is known to be empty once it has expired.
+bool ViewDriver::IsReady(const Window& main) const {
+  const Window window = SideWindow(main);
+  const Duration lateness = step_.inputs.front()->windowing.allowed_lateness;
+  if (watermark_ > internal::ExpiryOf(window, lateness)) return true;
+  const std::lock_guard lock(mutex_);
+  return entries_.contains(window);
+}
+
+std::shared_ptr<const void> ViewDriver::Get(const Window& main) {
+  const Window window = SideWindow(main);
+  const std::lock_guard lock(mutex_);
+  const auto found = entries_.find(window);
+  Entry& entry = found == entries_.end() ? nothing_ : found->second;
+  if (!entry.value) entry.value = step_.view->MakeValue(entry.pane.get(), *this);
+  return entry.value;
+}
+
+void ViewDriver::Forget(Instant horizon) {
+  while (!entries_.empty() && entries_.begin()->first.end <= horizon) {
+    entries_.erase(entries_.begin());
+  }
+}
+
+std::shared_ptr<internal::StoredTable> ViewDriver::NewTable() { return NewStoredTable(); }
+
+void ViewDriver::Snapshot(const Save& save) {
+  Encoder record;
+  for (auto& [window, entry] : entries_) {
+    record.Truncate(0);
+    entry.pane->Encode(record);
+    save(record.view());
+  }
+}
+
+void ViewDriver::Restore(std::string_view record, exec::StageRunner& /*stage*/) {
+  Decoder in(record);
+  const auto pane = step_.inputs.front()->prototype->NewEmpty();
+  pane->Decode(in);
+  Keep(*pane);
+}
+
+}  // namespace joist::local

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "joist/model/pipeline.h"
+#include "model/metric_cells.h"
+#include "runners/local/settings.h"
+
+namespace joist::local {
+
+/// Runs a pipeline on this machine's threads until its watermarks reach the end of time. When it
+/// returns or throws, every DoFn has been torn down and destroyed.
+void RunJob(const internal::Graph& graph, const Settings& settings, const RunControl& control,
+            internal::MetricBook& metrics);
+
+}  // namespace joist::local

@@ -1,0 +1,201 @@
+#include "runners/local/keyed/key_store.h"
+
+#include <algorithm>
+
+namespace joist::local {
+namespace {
+
+constexpr std::size_t kEntryOverhead = sizeof(KeyStore::Entry) + 96;
+/// A bag smaller than this is cheaper to keep inside its key's encoded state.
+constexpr std::size_t kLeastSpilledBag = 16 << 10;
+constexpr std::size_t kBytesPerTouch = 32;
+
+/// Due as soon as anything is.
+constexpr Wakes kAtOnce{.watermark = kMinInstant};
+
+}  // namespace
+
+KeyStore::KeyStore(NewState new_state, Storage& storage)
+    : new_state_(std::move(new_state)), storage_(storage), measured_(storage) {}
+
+KeyStore::~KeyStore() = default;
+
+KeyStore::Entry& KeyStore::Find(std::string_view key) {
+  if (const auto found = by_key_.find(key); found != by_key_.end()) return *found->second;
+  if (free_.empty()) free_.push_back(&entries_.emplace_back());
+  Entry& entry = *free_.back();
+  free_.pop_back();
+  entry.key = key;
+  entry.state = new_state_();
+  by_key_.emplace(entry.key, &entry);
+  growth_ += kEntryOverhead * 2;
+  if (const std::optional<std::string> encoded = cold_.Take(key)) {
+    Decoder in(*encoded);
+    entry.state->Decode(in);
+    growth_ += encoded->size() * 2;
+  }
+  return entry;
+}
+
+KeyStore::Entry& KeyStore::Touch(std::string_view key) {
+  Entry& entry = Find(key);
+  if (!std::exchange(entry.is_touched, true)) touched_.push_back(&entry);
+  growth_ += kBytesPerTouch;
+  return entry;
+}
+
+void KeyStore::Free(Entry& entry) {
+  by_key_.erase(entry.key);
+  entry.state.reset();
+  entry.queued = {};
+  entry.is_touched = false;
+  free_.push_back(&entry);
+}
+
+// An item is queued only when a wake moves earlier. One that moved later is found out, and queued
+// again, when it reaches the head. So a timer that each element pushes back costs nothing.
+void KeyStore::Settle(Entry& entry) {
+  if (entry.state->empty()) return Free(entry);
+  const Wakes wakes = entry.state->NextWakes();
+  for (std::size_t queue = 0; queue < queues_.size(); ++queue) {
+    const Member member = kMembers[queue];
+    if (wakes.*member >= entry.queued.*member) continue;
+    entry.queued.*member = wakes.*member;
+    queues_[queue].emplace_back(wakes.*member, &entry);
+    std::ranges::push_heap(queues_[queue], std::greater(), &Queue::value_type::first);
+  }
+}
+
+void KeyStore::Pop(std::size_t queue) {
+  const auto [time, entry] = queues_[queue].front();
+  std::ranges::pop_heap(queues_[queue], std::greater(), &Queue::value_type::first);
+  queues_[queue].pop_back();
+  if (entry->queued.*kMembers[queue] == time) entry->queued.*kMembers[queue] = kMaxInstant;
+}
+
+KeyStore::Entry* KeyStore::Head(std::size_t queue) {
+  const Member member = kMembers[queue];
+  while (!queues_[queue].empty()) {
+    const auto [time, entry] = queues_[queue].front();
+    const bool is_current = entry->queued.*member == time;
+    if (is_current && entry->state->NextWakes().*member == time) return entry;
+    Pop(queue);
+    if (is_current) Settle(*entry);
+  }
+  return nullptr;
+}
+
+void KeyStore::RebuildQueues() {
+  queues_ = {};
+  for (Entry& entry : entries_) {
+    entry.queued = {};
+    if (entry.state && !entry.is_touched) Settle(entry);
+  }
+}
+
+void KeyStore::Advance(const Clocks& clocks, const Visit& visit) {
+  const auto run = [&](Entry& entry) {
+    visit(entry);
+    entry.is_touched = false;
+    Settle(entry);
+  };
+  for (Entry* entry : std::exchange(touched_, {})) run(*entry);
+  for (std::size_t queue = 0; queue < 2; ++queue) {
+    const Instant reached = queue == 0 ? clocks.watermark : clocks.now;
+    while (!queues_[queue].empty() && queues_[queue].front().first <= reached) {
+      const auto [time, entry] = queues_[queue].front();
+      const bool is_current = entry->queued.*kMembers[queue] == time;
+      Pop(queue);
+      if (is_current) run(*entry);
+    }
+  }
+  while (const std::optional<std::string> key = cold_.FindDue(clocks)) {
+    run(Find(*key));
+    Relieve(0);
+  }
+  const auto is_bloated = [&](const Queue& queue) {
+    return queue.size() > by_key_.size() * 3 + 64;
+  };
+  if (std::ranges::any_of(queues_, is_bloated)) RebuildQueues();
+  if (by_key_.empty()) measured_.Resize(0);
+}
+
+Wakes KeyStore::Earliest() {
+  Wakes earliest = cold_.Earliest();
+  for (std::size_t queue = 0; queue < queues_.size(); ++queue) {
+    const Member member = kMembers[queue];
+    if (const Entry* head = Head(queue)) {
+      earliest.*member = std::min(earliest.*member, head->queued.*member);
+    }
+  }
+  return earliest;
+}
+
+// Measuring walks all of the state, so it waits until that may have grown by a good part.
+void KeyStore::Relieve(std::size_t input_bytes) {
+  growth_ += input_bytes;
+  if (growth_ < std::max(measured_.bytes() / 2, storage_.allowance() / 256)) return;
+  std::size_t bytes = 0;
+  for (const Entry& entry : entries_) {
+    if (entry.state) bytes += kEntryOverhead + entry.key.size() + entry.state->bytes();
+  }
+  measured_.Resize(bytes);
+  growth_ = 0;
+  if (storage_.over_budget() && bytes > storage_.allowance() / 64) Evict();
+}
+
+void KeyStore::Evict() {
+  std::deque<Entry> staying;
+  Encoder encoded;
+  for (Entry& entry : entries_) {
+    if (!entry.state || entry.state->empty()) continue;
+    if (entry.state->Spill(storage_, kLeastSpilledBag)) {
+      staying.push_back(std::move(entry));
+      continue;
+    }
+    encoded.Truncate(0);
+    entry.state->Encode(encoded);
+    cold_.Put(entry.key, encoded.view(), entry.is_touched ? kAtOnce : entry.state->NextWakes());
+  }
+  entries_ = std::move(staying);
+  by_key_ = {};
+  free_ = {};
+  touched_ = {};
+  std::size_t bytes = 0;
+  for (Entry& entry : entries_) {
+    by_key_.emplace(entry.key, &entry);
+    if (entry.is_touched) touched_.push_back(&entry);
+    bytes += kEntryOverhead + entry.state->bytes();
+  }
+  RebuildQueues();
+  measured_.Resize(bytes);
+}
+
+void KeyStore::Snapshot(const std::function<void(std::string_view)>& save) {
+  Encoder record;
+  const auto begin = [&](std::string_view key) {
+    record.Truncate(0);
+    record.Sized(key);
+  };
+  for (const Entry& entry : entries_) {
+    if (!entry.state) continue;
+    begin(entry.key);
+    entry.state->Encode(record);
+    save(record.view());
+  }
+  cold_.ForEach([&](std::string_view key, std::string_view state) {
+    begin(key);
+    record.Raw(state);
+    save(record.view());
+  });
+}
+
+void KeyStore::Restore(std::string_view record) {
+  Decoder in(record);
+  Entry& entry = Find(in.Sized());
+  entry.state->Decode(in);
+  Settle(entry);
+  Relieve(record.size() * 2);
+}
+
+}  // namespace joist::local

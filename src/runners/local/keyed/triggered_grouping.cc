@@ -1,0 +1,85 @@
+#include "runners/local/keyed/partition.h"
+#include "runners/local/keyed/window_groups.h"
+
+namespace joist::local {
+namespace {
+
+class TriggeredGrouping final : public Partition {
+ public:
+  TriggeredGrouping(const internal::Step& step, Storage& storage)
+      : step_(step),
+        rules_{Input().windowing, *step.grouper, TriggerMachine(Input().windowing.trigger),
+               Input().windowing.windows->merges() && !Input().grouped, !Input().bounded},
+        store_([this] { return std::make_unique<WindowGroups>(rules_); }, storage) {}
+
+  void Run(std::vector<StoredBatch> input, const Clocks& clocks,
+           exec::StageRunner& stage) override {
+    rules_.clocks = clocks;
+    for (StoredBatch& stored : input) {
+      Add(*stored.Load());
+      store_.Relieve(stored.bytes());
+    }
+
+    const auto out = step_.outputs.front()->prototype->NewEmpty();
+    const auto flush = [&] {
+      if (!out->empty()) stage.input().Receive(*out);
+      out->Clear();
+    };
+    std::string_view key;
+    const WindowGroups::Emit emit = [&](internal::GroupedValues& values, bool keep,
+                                        const Stamp& stamp) {
+      out->stamps.Append(out->size(), stamp);
+      values.Emit(key, keep, *out);
+      if (out->full()) flush();
+    };
+    store_.Advance(clocks, [&](KeyStore::Entry& entry) {
+      key = WindowedKey::Parse(entry.key).key;
+      static_cast<WindowGroups&>(*entry.state).Advance(emit);
+    });
+    flush();
+  }
+
+  Wakes NextWakes() override { return store_.Earliest(); }
+
+  void Snapshot(const std::function<void(std::string_view)>& save) override {
+    store_.Snapshot(save);
+  }
+  void Restore(std::string_view record, exec::StageRunner& /*stage*/) override {
+    store_.Restore(record);
+  }
+
+ private:
+  const internal::Collection& Input() const { return *step_.inputs.front(); }
+
+  // Windows that merge share their key's entry; any other has one of its own.
+  void Add(internal::AnyBatch& batch) {
+    batch.AssignWindows();
+    keys_.Clear();
+    step_.keys->AddKeys(batch, keys_);
+    const Duration lateness = rules_.windowing.allowed_lateness;
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      const Window& window = batch.stamps.windows[i];
+      if (internal::ExpiryOf(window, lateness) < rules_.clocks.previous_watermark) {
+        CountDroppedLate(step_.grouper->WeightOf(batch, i));
+        continue;
+      }
+      const WindowedKey key{rules_.merges ? Window() : window, keys_[i]};
+      static_cast<WindowGroups&>(*store_.Touch(key.Bytes(scratch_)).state)
+          .Add(batch, i, batch.stamps.timestamps[i], window);
+    }
+  }
+
+  const internal::Step& step_;
+  GroupingRules rules_;
+  KeyStore store_;
+  internal::KeyColumn keys_;
+  Encoder scratch_;
+};
+
+}  // namespace
+
+std::unique_ptr<Partition> NewTriggeredGrouping(const internal::Step& step, Storage& storage) {
+  return std::make_unique<TriggeredGrouping>(step, storage);
+}
+
+}  // namespace joist::local

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+
+#include "joist/model/options.h"
+
+namespace joist::local {
+
+struct Settings {
+  /// Declares the local runner's options, and reads them.
+  static Settings From(Options& options);
+
+  std::size_t threads;
+  std::size_t memory_limit;
+};
+
+}  // namespace joist::local

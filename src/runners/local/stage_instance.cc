@@ -1,0 +1,101 @@
+#include "runners/local/stage_instance.h"
+
+namespace joist::local {
+
+using internal::AnyBatch;
+using Advice = internal::StepContext::Advice;
+
+namespace {
+
+/// How long a restriction of a stream runs in one round. It bounds latency and a round's memory.
+constexpr std::chrono::milliseconds kTimeSlice(10);
+/// Work that has not taken this long yet is not worth moving to another thread.
+constexpr std::chrono::milliseconds kLeastSharedWork(1);
+
+class QueueInlet final : public Inlet {
+ public:
+  QueueInlet(const Stage& target, Scheduler& scheduler) : target_(target), scheduler_(scheduler) {}
+  void Receive(AnyBatch& batch) override { scheduler_.Offer(target_, batch.Take()); }
+
+ private:
+  const Stage& target_;
+  Scheduler& scheduler_;
+};
+
+}  // namespace
+
+StageInstance::StageInstance(const Stage& stage, Scheduler& scheduler)
+    : stage_(stage),
+      scheduler_(scheduler),
+      resources_(scheduler.resources()),
+      runner_(stage.fused, *this) {}
+
+StageInstance::~StageInstance() = default;
+
+void StageInstance::Run(Task& task) {
+  if (!std::exchange(in_bundle_, true)) runner_.StartBundle();
+  task_started_ = last_shared_ = std::chrono::steady_clock::now();
+  stage_.driver->Run(task, runner_);
+}
+
+void StageInstance::FinishBundle() {
+  in_bundle_ = false;
+  runner_.FinishBundle();
+  runner_.AsRoot([&] {
+    for (auto& [consumer, inlet] : inlets_) inlet->Close();
+  });
+}
+
+void StageInstance::Commit() {
+  for (const auto& callback : std::exchange(after_commit_, {})) callback();
+}
+
+internal::Receiver& StageInstance::Exit(const internal::Step& consumer) {
+  std::unique_ptr<Inlet>& inlet = inlets_[&consumer];
+  if (!inlet) {
+    const Stage& target = resources_.stages.Of(consumer);
+    inlet = target.pipelined != nullptr ? std::make_unique<QueueInlet>(target, scheduler_)
+                                        : target.driver->NewInlet();
+  }
+  return *inlet;
+}
+
+std::shared_ptr<const void> StageInstance::SideInput(const internal::Step& view,
+                                                     const Window& window) {
+  return resources_.stages.ViewOf(view).Get(window);
+}
+
+internal::MetricCells& StageInstance::NewMetrics(const internal::Step& step) {
+  return resources_.metrics.NewCells(step.name);
+}
+
+std::size_t StageInstance::memory_allowance() const { return resources_.storage.allowance() / 4; }
+
+void StageInstance::BeforeStep(AnyBatch& /*batch*/) { scheduler_.ThrowIfFailed(); }
+
+Advice StageInstance::Advise() {
+  scheduler_.ThrowIfFailed();
+  if (!resources_.is_streaming && !scheduler_.has_idle_thread()) return Advice::kContinue;
+  const auto now = std::chrono::steady_clock::now();
+  if (resources_.is_streaming && now - task_started_ > kTimeSlice) return Advice::kCheckpoint;
+  if (!scheduler_.has_idle_thread() || now - last_shared_ < kLeastSharedWork)
+    return Advice::kContinue;
+  last_shared_ = now;
+  return Advice::kShare;
+}
+
+void StageInstance::Share(std::unique_ptr<AnyBatch> work) {
+  scheduler_.Share(stage_, std::move(work));
+}
+
+void StageInstance::Defer(std::unique_ptr<AnyBatch> work, Instant watermark, Duration delay) {
+  stage_.pipelined->Defer(std::move(work), watermark, Now() + delay);
+}
+
+void StageInstance::AfterCommit(std::function<void()> callback) {
+  after_commit_.push_back(std::move(callback));
+}
+
+Instant StageInstance::Now() const { return resources_.clock.Now(); }
+
+}  // namespace joist::local

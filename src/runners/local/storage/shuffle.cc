@@ -1,0 +1,101 @@
+#include "runners/local/storage/shuffle.h"
+
+#include <algorithm>
+
+namespace joist::local {
+
+using internal::AnyBatch;
+
+namespace {
+
+/// A little under a power of two, so that a batch is sealed before its vector doubles again.
+constexpr std::size_t kSealedSize = 960;
+
+}  // namespace
+
+void Scatter(const internal::KeyCoder& coder, AnyBatch& batch, std::span<const std::uint32_t> ids,
+             std::span<AnyBatch* const> targets, bool keep_stamps) {
+  if (keep_stamps) {
+    thread_local std::vector<std::size_t> sizes;
+    sizes.resize(std::max(sizes.size(), targets.size()));
+    for (const std::uint32_t id : ids) sizes[id] = targets[id]->size();
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      targets[ids[i]]->stamps.Append(sizes[ids[i]]++, batch.stamps[i]);
+    }
+  }
+  coder.Scatter(batch, ids.data(), targets.data());
+}
+
+Shuffle::Shuffle(const internal::KeyCoder& coder, Layout layout, Storage& storage)
+    : coder_(coder), layout_(layout), storage_(storage), partitions_(layout.partitions()) {}
+
+Shuffle::Writer::Writer(Shuffle& shuffle)
+    : shuffle_(shuffle),
+      open_(shuffle.layout_.partitions()),
+      targets_(open_.size()),
+      open_bytes_(shuffle.storage_) {}
+
+void Shuffle::Writer::Write(AnyBatch& batch) {
+  const Layout& layout = shuffle_.layout_;
+  if (layout.keeps_stamps && batch.stamps.assigner != assigner_) {
+    SealAll();
+    assigner_ = batch.stamps.assigner;
+  }
+  keys_.Clear();
+  shuffle_.coder_.AddKeys(batch, keys_);
+  ids_.resize(keys_.size());
+  for (std::size_t i = 0; i < ids_.size(); ++i) {
+    const std::uint32_t id = ids_[i] = layout.PartitionOf(keys_.keys()[i]);
+    if (targets_[id] == nullptr) targets_[id] = (open_[id] = batch.NewEmpty()).get();
+  }
+  unspilled_bytes_ += batch.bytes();
+  open_bytes_.Resize(open_bytes_.bytes() + batch.bytes());
+  Scatter(shuffle_.coder_, batch, ids_, targets_, layout.keeps_stamps);
+
+  const auto seal_if_full = [&](std::size_t id) {
+    if (targets_[id] != nullptr && (targets_[id]->size() >= kSealedSize || targets_[id]->full())) {
+      Seal(id);
+    }
+  };
+  if (ids_.size() < targets_.size()) {
+    std::ranges::for_each(ids_, seal_if_full);
+  } else {
+    for (std::size_t id = 0; id < targets_.size(); ++id) seal_if_full(id);
+  }
+
+  // Waiting for a fair amount keeps the pieces large when others hold the memory.
+  const Storage& storage = shuffle_.storage_;
+  if (storage.over_budget() && unspilled_bytes_ >= storage.allowance() / 4) SpillAll();
+}
+
+void Shuffle::Writer::Seal(std::size_t partition) {
+  AnyBatch& batch = *std::exchange(targets_[partition], nullptr);
+  batch.stamps.assigner = assigner_;
+  open_bytes_.Resize(open_bytes_.bytes() - std::min(open_bytes_.bytes(), batch.bytes()));
+  sealed_.emplace_back(partition, StoredBatch(std::move(open_[partition]), shuffle_.storage_));
+}
+
+void Shuffle::Writer::SealAll() {
+  for (std::size_t id = 0; id < targets_.size(); ++id) {
+    if (targets_[id] != nullptr) Seal(id);
+  }
+  open_bytes_.Resize(0);
+}
+
+void Shuffle::Writer::SpillAll() {
+  SealAll();
+  for (; spilled_count_ < sealed_.size(); ++spilled_count_) sealed_[spilled_count_].second.Spill();
+  unspilled_bytes_ = 0;
+}
+
+void Shuffle::Writer::Close() {
+  spilled_count_ > 0 ? SpillAll() : SealAll();
+  const std::lock_guard lock(shuffle_.mutex_);
+  for (auto& [partition, batch] : sealed_) {
+    shuffle_.partitions_[partition].push_back(std::move(batch));
+  }
+  sealed_.clear();
+  spilled_count_ = unspilled_bytes_ = 0;
+}
+
+}  // namespace joist::local

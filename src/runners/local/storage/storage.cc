@@ -1,0 +1,120 @@
+#include "runners/local/storage/storage.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+
+#include "joist/values/error.h"
+
+namespace joist::local {
+
+class Storage::File : public std::enable_shared_from_this<File> {
+ public:
+  // Not /tmp, which is often memory itself.
+  File() : folder_(std::getenv("TMPDIR") != nullptr ? std::getenv("TMPDIR") : "/var/tmp") {
+    std::string path = folder_ + "/joist-spill-XXXXXX";
+    descriptor_ = mkostemp(path.data(), O_CLOEXEC);
+    if (descriptor_ < 0) Fail();
+    unlink(path.c_str());
+  }
+  File(const File&) = delete;
+  ~File() { close(descriptor_); }
+
+  std::shared_ptr<const internal::Page> Write(std::string_view bytes) {
+    const auto offset = end_.fetch_add(Blocks(bytes.size()));
+    Transfer(pwrite, bytes.data(), bytes.size(), offset);
+    return std::make_shared<Extent>(shared_from_this(), offset, bytes.size());
+  }
+
+ private:
+  struct Extent final : internal::Page {
+    Extent(std::shared_ptr<File> file, off_t offset, std::size_t size)
+        : file(std::move(file)), offset(offset), size(size) {}
+    Extent(const Extent&) = delete;
+    ~Extent() override {  // gives the space back, where the file system can
+      fallocate(file->descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset,
+                Blocks(size));
+    }
+
+    std::string Read() const override {
+      std::string bytes(size, '\0');
+      file->Transfer(pread, bytes.data(), size, offset);
+      return bytes;
+    }
+
+    std::shared_ptr<File> file;
+    off_t offset;
+    std::size_t size;
+  };
+
+  static off_t Blocks(std::size_t bytes) {
+    return static_cast<off_t>((bytes + 4095) / 4096 * 4096);
+  }
+
+  template <class Call, class Byte>
+  void Transfer(Call call, Byte* data, std::size_t size, off_t offset) const {
+    for (std::size_t done = 0; done < size;) {
+      const ssize_t count = call(descriptor_, data + done, size - done, offset + done);
+      if (count == 0) errno = EIO;
+      if (count <= 0 && errno != EINTR) Fail();
+      if (count > 0) done += count;
+    }
+  }
+
+  [[noreturn]] void Fail() const {
+    throw Error("cannot spill to " + folder_ + ": " + std::generic_category().message(errno) +
+                "; set TMPDIR to a folder with room, or raise --memory_limit");
+  }
+
+  std::string folder_;
+  int descriptor_;
+  std::atomic<off_t> end_{0};
+};
+
+Storage::Storage(std::size_t memory_limit, std::size_t threads)
+    : limit_(memory_limit), threads_(threads) {}
+
+Storage::~Storage() = default;
+
+std::shared_ptr<const internal::Page> Storage::Write(std::string_view bytes) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (!file_) file_ = std::make_shared<File>();
+  }
+  return file_->Write(bytes);
+}
+
+StoredBatch::StoredBatch(std::unique_ptr<internal::AnyBatch> batch, Storage& storage)
+    : storage_(&storage),
+      batch_(std::move(batch)),
+      bytes_(batch_->bytes() + sizeof(internal::AnyBatch) + sizeof(*this)),
+      reservation_(storage) {
+  reservation_.Resize(bytes_);
+}
+
+void StoredBatch::Spill() {
+  if (page_) return;
+  thread_local Encoder bytes;
+  bytes.Truncate(0);
+  batch_->Encode(bytes);
+  page_ = storage_->Write(bytes.view());
+  batch_ = batch_->NewEmpty();
+  reservation_.Resize(0);
+}
+
+std::unique_ptr<internal::AnyBatch> StoredBatch::Load() {
+  if (const auto page = std::move(page_)) {
+    const std::string bytes = page->Read();
+    Decoder in(bytes);
+    batch_->Decode(in);
+  }
+  reservation_.Resize(0);
+  return std::move(batch_);
+}
+
+void StoredBatch::Encode(Encoder& out) { page_ ? out.Raw(page_->Read()) : batch_->Encode(out); }
+
+}  // namespace joist::local

@@ -1,0 +1,64 @@
+// Pipeline::Run lives here, in the layer that knows the runners.
+
+#include <fmt/format.h>
+
+#include "joist/model/pipeline.h"
+#include "runners/local/job.h"
+#include "runners/local/keyed/partition.h"
+
+namespace joist {
+namespace {
+
+void Warn(const std::string& message) { fmt::print(stderr, "warning: {}\n", message); }
+
+void ReportDropped(const Metrics& metrics) {
+  for (const MetricValue& metric : metrics.values) {
+    if (metric.name == local::kDroppedLate || metric.name == local::kDroppedClosed) {
+      Warn(fmt::format("step {} dropped {} elements that came after {}", metric.step, metric.value,
+                       metric.name == local::kDroppedLate ? "their window had expired"
+                                                          : "their trigger had finished"));
+    }
+  }
+}
+
+void CleanUp(std::vector<std::function<void()>>& cleanups) {
+  for (; !cleanups.empty(); cleanups.pop_back()) {
+    try {
+      cleanups.back()();
+    } catch (const std::exception& error) {
+      Warn(fmt::format("could not clean up: {}", error.what()));
+    }
+  }
+}
+
+}  // namespace
+
+RunResult Pipeline::Run(const RunControl& control) {
+  if (std::exchange(has_run_, true)) throw UsageError("a pipeline runs only once");
+  internal::MetricBook book;
+  try {
+    const local::Settings settings = local::Settings::From(options_);
+    options_.Validate();
+    {
+      const internal::MetricCells::Scope scope(&book.NewCells("Plan"));
+      // A plan may add others.
+      for (; !plans_.empty(); plans_.pop_front()) plans_.front()();
+    }
+    RunControl watched = control;
+    watched.on_progress = [&](const Metrics& metrics) {
+      if (should_cancel_ && should_cancel_()) throw Cancelled();
+      if (control.on_progress) control.on_progress(metrics);
+    };
+    if (should_cancel_ && should_cancel_()) throw Cancelled();
+    local::RunJob(graph_, settings, watched, book);
+  } catch (...) {
+    CleanUp(cleanups_);
+    throw;
+  }
+  CleanUp(cleanups_);
+  RunResult result{book.Read()};
+  ReportDropped(result.metrics);
+  return result;
+}
+
+}  // namespace joist

@@ -1,0 +1,1 @@
+joist_tests(model Joist::joist)
