@@ -1,1 +1,1 @@
-joist_tests(formats joist_formats Parquet::parquet_shared)
+joist_tests(formats joist_formats hwy::hwy Parquet::parquet_shared)

@@ -15,8 +15,7 @@ class CsvDialect final : public Dialect {
  public:
   explicit CsvDialect(CsvLayout layout) : layout_(std::move(layout)) {}
 
-  Framing framing() const override { return layout_.framing; }
-  std::size_t preamble_bytes() const override { return layout_.preamble_bytes; }
+  RecordLayout records() const override { return {layout_.framing, layout_.preamble_bytes}; }
 
   std::unique_ptr<ChunkParser> MakeParser(SchemaPtr schema, OtherColumns others) const override {
     return MakeCsvParser(layout_, std::move(schema), others);

@@ -78,6 +78,15 @@ bool HasHeader(const CsvSample& sample, const CsvLayout& layout) {
               "the file has no header, or to this row's number if it is the header");
 }
 
+// A reader that asks for `column_3` of a file with no header means its third field.
+bool ExpectsNumberedColumns(const CsvLayout& layout, const CsvSample& sample,
+                            const FieldFinder& expected) {
+  for (std::size_t field = 0; field < sample.header()->cells.size(); ++field) {
+    if (expected.Find(layout.NameOf(field))) return true;
+  }
+  return false;
+}
+
 void NameColumns(const CsvSample& sample, const Schema* expected, CsvLayout& layout) {
   const CsvRecord& header = *sample.header();
   if (layout.has_header) {
@@ -128,7 +137,8 @@ CsvLayout SettleCsvLayout(const FileHead& head, const CsvReadOptions& options,
                             layout.header_source, head.text.size() >> 10));
   }
   layout.has_header = HasHeader(sample, layout);
-  layout.by_position = options.by_position || !layout.has_header;
+  layout.by_position = options.by_position ||
+                       (!layout.has_header && !ExpectsNumberedColumns(layout, sample, finder));
   if (layout.has_header) {
     const bool names_matter = !layout.by_position || expected == nullptr;
     if (names_matter && !IsUtf8(head.text.substr(layout.preamble_bytes, header->size))) {

@@ -9,6 +9,7 @@
 #include "formats/csv/csv_record.h"
 #include "formats/csv/csv_tiles.h"
 #include "formats/text/batch_maker.h"
+#include "values/row_failures.h"
 #include "values/row_json.h"
 #include "values/scalar_text.h"
 
@@ -92,7 +93,7 @@ class CsvParser final : public ChunkParser {
 
   void AppendNull(Row& row, ColumnBuilder& column) {
     if (column.field().mode != Mode::kRequired) return column.AppendNull();
-    Reject(row, column.field().name, kRequiredIsNull);
+    Reject(row, column.field().name, kMissingRequired);
   }
 
   void AppendQuoted(std::string_view quoted, TextParser parse, Row& row, ColumnBuilder& column) {

@@ -84,8 +84,8 @@ void CsvSample::SkipTitle(const FieldFinder& expected) {
   if (IsHeaderUnderTitle(row, expected)) {
     header_ = row;
   } else {
-    has_unexplained_table_ = row + 1 < records_.size() && FitBelow(row) >= kGoodFit &&
-                             CountKnown(records_[0], expected) == 0;
+    has_unexplained_table_ = records_[0].cells.size() == 1 && row + 1 < records_.size() &&
+                             FitBelow(row) >= kGoodFit && CountKnown(records_[0], expected) == 0;
   }
 }
 

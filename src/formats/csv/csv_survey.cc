@@ -47,7 +47,8 @@ Shape SurveyCsv(const CsvLayout& layout, const Chunk& chunk) {
   Shape rows;
   std::vector<std::size_t> fields;  // of each member
   for (std::size_t field = 0; field < columns.size(); ++field) {
-    const bool is_margin = !layout.by_position && layout.names[field].empty();
+    const bool is_margin =
+        layout.names[field].empty() && (layout.has_header || field >= layout.fewest_fields);
     if (is_margin && columns[field].types == kAnyType) continue;
     const std::size_t position = rows.AddMember(layout.NameOf(field));
     if (position < fields.size()) RefuseRepeatedName(layout, fields[position], field);

@@ -15,8 +15,7 @@ class JsonDialect final : public Dialect {
  public:
   explicit JsonDialect(std::size_t preamble_bytes) : preamble_bytes_(preamble_bytes) {}
 
-  Framing framing() const override { return {}; }
-  std::size_t preamble_bytes() const override { return preamble_bytes_; }
+  RecordLayout records() const override { return {.preamble_bytes = preamble_bytes_}; }
 
   std::unique_ptr<ChunkParser> MakeParser(SchemaPtr schema, OtherColumns others) const override {
     return MakeJsonParser(std::move(schema), others);

@@ -7,6 +7,7 @@
 
 #include "formats/json/json_walk.h"
 #include "formats/text/batch_maker.h"
+#include "values/row_failures.h"
 #include "formats/text/column_names.h"
 
 namespace joist::formats::json {
@@ -120,7 +121,7 @@ class JsonParser final : public ChunkParser {
   }
 
   bool AppendNull(ColumnBuilder& column) {
-    if (column.field().mode == Mode::kRequired) return Fail(kRequiredIsNull);
+    if (column.field().mode == Mode::kRequired) return Fail(kMissingRequired);
     column.AppendNull();
     return true;
   }
@@ -151,7 +152,7 @@ class JsonParser final : public ChunkParser {
       if (entry.error() != SUCCESS) return false;
       ondemand::value& item = entry.value_unsafe();
       token = TokenOf(item);
-      if (token == "null" && member.type != Type::kJson) return Fail("an array cannot hold null");
+      if (token == "null" && member.type != Type::kJson) return Fail(kNullElement);
       if (!ReadItem(item, token, member)) return false;
     }
     member.column->CloseList();

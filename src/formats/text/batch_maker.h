@@ -50,7 +50,6 @@ class BatchMaker {
 
 // What the readers of all formats say of the same fault.
 inline constexpr const char* kNotUtf8 = "the row is not valid UTF-8; save the file as UTF-8";
-inline constexpr const char* kRequiredIsNull = "the field is REQUIRED, but has no value";
 inline constexpr const char* kNotInSchema = "the schema has no such field";
 
 }  // namespace joist::formats

@@ -12,13 +12,13 @@
 
 namespace joist::formats {
 
-BlockIndex::BlockIndex(std::string name, Open open, std::int64_t size, const Dialect& dialect,
+BlockIndex::BlockIndex(std::string name, Open open, std::int64_t size, RecordLayout records,
                        std::int64_t block_bytes)
     : name_(std::move(name)),
       open_(std::move(open)),
       size_(size),
-      framing_(dialect.framing()),
-      first_record_(static_cast<std::int64_t>(dialect.preamble_bytes())),
+      framing_(records.framing),
+      first_record_(static_cast<std::int64_t>(records.preamble_bytes)),
       block_bytes_(block_bytes),
       starts_(first_record_ / block_bytes + 1, first_record_) {}
 

@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "formats/text/chunk_buffer.h"
-#include "formats/text/text_format.h"
 
 namespace joist::formats {
 
@@ -27,7 +26,7 @@ class BlockIndex : public std::enable_shared_from_this<BlockIndex> {
  public:
   using Open = std::function<std::shared_ptr<arrow::io::RandomAccessFile>()>;
 
-  BlockIndex(std::string name, Open open, std::int64_t size, const Dialect& dialect,
+  BlockIndex(std::string name, Open open, std::int64_t size, RecordLayout records,
              std::int64_t block_bytes = kChunkBytes);
 
   std::int64_t blocks() const { return (size_ + block_bytes_ - 1) / block_bytes_; }

@@ -21,6 +21,13 @@ struct Framing {
   char delimiter = '\0';
 };
 
+/// Where the records of a file are.
+struct RecordLayout {
+  Framing framing;
+  /// The bytes before the first record: a byte-order mark, a title, a header.
+  std::size_t preamble_bytes = 0;
+};
+
 /// Where a chunk begins. It is cheap to copy, and outlives the chunk's text.
 struct ChunkStart {
   std::string file;

@@ -51,7 +51,7 @@ class Survey {
  private:
   std::optional<Chunk> NextChunk(ChunkBuffer& buffer) {
     if (stream_) {
-      if (auto chunk = stream_->Next(*dialect_, buffer)) return chunk;
+      if (auto chunk = stream_->Next(dialect_->records(), buffer)) return chunk;
       stream_.reset();
     }
     if (unopened_.empty()) return std::nullopt;
@@ -60,7 +60,7 @@ class Survey {
     stream_.emplace(input.open(), input.name);
     dialect_ = format_.Settle(stream_->head(), hints_);
     // A header gives columns even when no record follows it.
-    return stream_->Next(*dialect_, buffer).value_or(Chunk{.start = {input.name}});
+    return stream_->Next(dialect_->records(), buffer).value_or(Chunk{.start = {input.name}});
   }
 
   void Abandon() {
@@ -112,7 +112,7 @@ void ReadStream(const TextFormat& format, const TextInput& input, const SchemaPt
   const auto dialect = format.Settle(stream.head(), schema.get());
   const auto parser = dialect->MakeParser(schema, others);
   ChunkBuffer buffer;
-  while (const auto chunk = stream.Next(*dialect, buffer)) parser->Parse(*chunk, consume);
+  while (const auto chunk = stream.Next(dialect->records(), buffer)) parser->Parse(*chunk, consume);
 }
 
 }  // namespace joist::formats

@@ -31,9 +31,7 @@ class Dialect {
  public:
   virtual ~Dialect() = default;
 
-  virtual Framing framing() const = 0;
-  /// The bytes before the first record: a byte-order mark, a title, a header.
-  virtual std::size_t preamble_bytes() const = 0;
+  virtual RecordLayout records() const = 0;
 
   /// `others` is kRefuse or kIgnore. Throws Error if no row of the file could fit `schema`.
   virtual std::unique_ptr<ChunkParser> MakeParser(SchemaPtr schema, OtherColumns others) const = 0;

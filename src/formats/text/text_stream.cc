@@ -1,13 +1,12 @@
 #include "formats/text/text_stream.h"
 
-#include <arrow/buffer.h>
 #include <arrow/io/compressed.h>
-#include <arrow/io/interfaces.h>
 #include <arrow/util/compression.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "formats/text/forward_input.h"
 #include "formats/text/scan.h"
 #include "values/arrow_bridge.h"
 
@@ -29,37 +28,23 @@ std::optional<arrow::Compression::type> CompressionOf(std::string_view magic) {
 }  // namespace
 
 /// The input as it is stored, with its first bytes on view, since a pipe cannot be rewound.
-class TextStream::StoredInput final : public arrow::io::InputStream {
+class TextStream::StoredInput final : public ForwardInput {
  public:
   StoredInput(std::shared_ptr<arrow::io::InputStream> input, const std::string& name)
       : input_(std::move(input)), magic_(Unwrap(input_->Read(4), name)->ToString()) {}
 
   std::string_view magic() const { return magic_; }
 
-  arrow::Result<std::int64_t> Read(std::int64_t size, void* out) override {
-    char* bytes = static_cast<char*>(out);
+ private:
+  arrow::Result<std::int64_t> ReadNext(std::int64_t size, char* out) override {
     const auto replayed = static_cast<std::int64_t>(
-        magic_.copy(bytes, size, std::min<std::size_t>(position_, magic_.size())));
-    ARROW_ASSIGN_OR_RAISE(const auto fresh, input_->Read(size - replayed, bytes + replayed));
-    position_ += replayed + fresh;
+        magic_.copy(out, size, std::min<std::size_t>(*Tell(), magic_.size())));
+    ARROW_ASSIGN_OR_RAISE(const auto fresh, input_->Read(size - replayed, out + replayed));
     return replayed + fresh;
   }
 
-  arrow::Result<std::shared_ptr<arrow::Buffer>> Read(std::int64_t size) override {
-    ARROW_ASSIGN_OR_RAISE(auto buffer, arrow::AllocateResizableBuffer(size));
-    ARROW_ASSIGN_OR_RAISE(size, Read(size, buffer->mutable_data()));
-    ARROW_RETURN_NOT_OK(buffer->Resize(size));
-    return buffer;
-  }
-
-  arrow::Result<std::int64_t> Tell() const override { return position_; }
-  arrow::Status Close() override { return input_->Close(); }
-  bool closed() const override { return input_->closed(); }
-
- private:
   std::shared_ptr<arrow::io::InputStream> input_;
   std::string magic_;
-  std::int64_t position_ = 0;
 };
 
 TextStream::TextStream(std::shared_ptr<arrow::io::InputStream> input, std::string name,
@@ -99,10 +84,10 @@ std::size_t TextStream::Read(char* out, std::size_t size) {
   return replayed + ReadInput(out + replayed, size - replayed);
 }
 
-std::optional<Chunk> TextStream::Next(const Dialect& dialect, ChunkBuffer& buffer) {
-  const Framing framing = dialect.framing();
+std::optional<Chunk> TextStream::Next(RecordLayout records, ChunkBuffer& buffer) {
+  const Framing framing = records.framing;
   if (next_line_ == 0) {
-    ahead_used_ = dialect.preamble_bytes();
+    ahead_used_ = records.preamble_bytes;
     next_line_ = 1 + CountByte(std::string_view(ahead_).substr(0, ahead_used_), framing.line_end);
   }
   ChunkStart start{name_, [line = next_line_] { return line; }};
@@ -112,9 +97,9 @@ std::optional<Chunk> TextStream::Next(const Dialect& dialect, ChunkBuffer& buffe
       start);
   if (end == 0) return std::nullopt;
   ahead_.replace(0, std::exchange(ahead_used_, 0), buffer.text().substr(end));
-  const std::string_view records = buffer.text().substr(0, end);
-  next_line_ += CountByte(records, framing.line_end);
-  return Chunk{records, std::move(start)};
+  const std::string_view text = buffer.text().substr(0, end);
+  next_line_ += CountByte(text, framing.line_end);
+  return Chunk{text, std::move(start)};
 }
 
 }  // namespace joist::formats

@@ -29,7 +29,7 @@ class TextStream {
   FileHead head() const;
 
   /// The next records, which `buffer` holds, or nothing at the end.
-  std::optional<Chunk> Next(const Dialect& dialect, ChunkBuffer& buffer);
+  std::optional<Chunk> Next(RecordLayout records, ChunkBuffer& buffer);
 
  private:
   class StoredInput;

@@ -1,0 +1,69 @@
+"""`joist load` against DuckDB loading a table of its own on disk, both given the schema."""
+
+from pathlib import Path
+
+from harness import Bench, BenchError, Job, Table, duckdb, quote, run
+from inputs import NARROW, SHAPES, Shape, generate
+
+TABLE = "local:bench.loaded"
+
+
+def joist(bench: Bench, *arguments: str | Path) -> list[str | Path]:
+    return [bench.programs / "joist", *arguments, "--warehouse", bench.scratch / "warehouse"]
+
+
+def joist_load(bench: Bench, shape: Shape, path: Path) -> Job:
+    command = joist(bench, "load", path, TABLE, "--schema", shape.schema)
+    return Job(command, bench.scratch / "warehouse")
+
+
+def duckdb_load(shape: Shape, path: Path, database: Path) -> Job:
+    columns = ", ".join(f"{column.name}: {quote(column.duckdb_type)}" for column in shape.columns)
+    reader, options = (
+        ("read_csv", "header = true, auto_detect = false")
+        if path.suffix == ".csv"
+        else ("read_json", "format = 'newline_delimited'")
+    )
+    sql = f"CREATE TABLE loaded AS FROM {reader}({quote(path)}, columns = {{{columns}}}, {options})"
+    return Job(duckdb(sql, database), database)
+
+
+def check(bench: Bench, shape: Shape, rows: int, database: Path) -> None:
+    """Both tables must have all the rows, and the same values."""
+    exported = bench.scratch / "exported.parquet"
+    run(joist(bench, "export", TABLE, exported))
+    row = ", ".join(f"{column.name}::{column.duckdb_type}" for column in shape.columns)
+    digest = f"SET TimeZone = 'UTC'; SELECT count(*), sum(hash(hash({row}))) FROM"
+    ours = run(duckdb(f"{digest} {quote(exported)}")).output
+    theirs = run(duckdb(f"{digest} loaded", database)).output
+    if ours != theirs or not ours.startswith(f"[({rows},"):
+        raise BenchError(f"{shape.name}: of {rows} rows, Joist has {ours} and DuckDB has {theirs}")
+
+
+def compare(bench: Bench) -> Table:
+    table = Table(
+        "Loading a file. DuckDB's time includes starting Python, as its smallest load shows.",
+        ["input", "rows", "MB", "Joist s", "DuckDB s", "ratio", "CPU ratio", "Joist peak MB"],
+    )
+    cases = [(shape.name, shape, bench.scaled(shape.rows)) for shape in SHAPES]
+    for name, shape, rows in [("small", NARROW, 1000), *cases]:
+        for extension in shape.formats:
+            if not bench.wants(job := f"{name} {extension}"):
+                continue
+            path = generate(shape, rows, extension, bench.inputs)
+            database = bench.scratch / "peer.duckdb"
+            ours, theirs = bench.measure(
+                joist_load(bench, shape, path), duckdb_load(shape, path, database)
+            )
+            check(bench, shape, rows, database)
+            table.add(
+                job,
+                f"{rows:,}",
+                f"{path.stat().st_size / 1e6:,.1f}",
+                f"{ours.seconds:.2f}",
+                f"{theirs.seconds:.2f}",
+                f"{theirs.seconds / ours.seconds:.1f}x",
+                f"{theirs.cpu_seconds / ours.cpu_seconds:.1f}x",
+                f"{ours.peak_megabytes:.0f}",
+            )
+    return table

@@ -1,0 +1,51 @@
+"""Runs groups of benchmark jobs. To add one, write a module in groups/ and list it in GROUPS."""
+
+import argparse
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from groups import load, memory
+from harness import Bench, BenchError, Table
+
+GROUPS: dict[str, Callable[[Bench], Table]] = {
+    "load": load.compare,
+    "memory": memory.compare,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/bench", description="Times Joist and its peers.")
+    parser.add_argument("groups", nargs="*", help=f"any of {', '.join(GROUPS)}; by default all")
+    parser.add_argument("--only", default="", help="run the jobs whose names contain this")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies the size of large input")
+    parser.add_argument("--runs", type=int, default=3, help="the median of this many is reported")
+    parser.add_argument("--folder", type=Path, required=True, help="keeps the generated input")
+    parser.add_argument(
+        "--programs",
+        type=Path,
+        default=Path(__file__).resolve().parent.parent / "build/release/bin",
+        help="the folder of Joist's programs",
+    )
+    args = parser.parse_args()
+    if unknown := set(args.groups) - set(GROUPS):
+        parser.error(f"no such group: {', '.join(sorted(unknown))}")
+    if args.runs < 1 or args.scale <= 0:
+        parser.error("--runs and --scale must be positive")
+
+    folder = args.folder.resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    print(f"Whole processes on {len(os.sched_getaffinity(0))} cores, median of {args.runs} runs.")
+    for name in args.groups or GROUPS:
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            bench = Bench(args.programs, folder, Path(scratch), args.only, args.scale, args.runs)
+            print(f"\n{GROUPS[name](bench)}", flush=True)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except BenchError as error:
+        sys.exit(f"bench: {error}")

@@ -1,0 +1,81 @@
+#include "io/files/file_system.h"
+
+#include <arrow/buffer.h>
+#include <arrow/io/file.h>
+#include <arrow/util/io_util.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <system_error>
+
+#include "formats/text/forward_input.h"
+#include "values/arrow_bridge.h"
+
+namespace joist::files {
+namespace {
+
+// Arrow's own files refuse a descriptor that cannot seek.
+class PipeInput final : public formats::ForwardInput {
+ public:
+  explicit PipeInput(int descriptor) : descriptor_(descriptor) {}
+
+ private:
+  arrow::Result<std::int64_t> ReadNext(std::int64_t size, char* out) override {
+    return arrow::internal::FileRead(descriptor_.fd(), reinterpret_cast<std::uint8_t*>(out), size);
+  }
+
+  arrow::internal::FileDescriptor descriptor_;
+};
+
+}  // namespace
+
+void ThrowSystemError(const std::string& context) {
+  throw Error(context + ": " + std::generic_category().message(errno));
+}
+
+void CheckLocal(const std::string& path) {
+  if (path.empty()) throw UsageError("the path of a file is empty");
+  const std::size_t colon = path.find("://");
+  if (colon != std::string::npos && path.find('/') > colon) {
+    throw UsageError(path + ": only local files are supported, not " + path.substr(0, colon + 3));
+  }
+}
+
+std::shared_ptr<arrow::io::RandomAccessFile> OpenFile(const InputFile& file) {
+  return Unwrap(arrow::io::ReadableFile::Open(file.path), file.name);
+}
+
+std::shared_ptr<arrow::io::InputStream> OpenStream(const InputFile& file) {
+  if (file.size != InputFile::kPipe) return OpenFile(file);
+  const int descriptor = file.path == kStandardStream
+                             ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                             : open(file.path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) ThrowSystemError(file.name);
+  return std::make_shared<PipeInput>(descriptor);
+}
+
+InputFile Spool(const InputFile& pipe, Pipeline& pipeline) {
+  const char* variable = std::getenv("TMPDIR");
+  const std::string folder = variable != nullptr && *variable != '\0' ? variable : "/tmp";
+  const std::string context = "copying " + pipe.name + " to a temporary file in " + folder;
+  std::string path = folder + "/joist-XXXXXX";
+  const int descriptor = mkostemp(path.data(), O_CLOEXEC);
+  if (descriptor < 0) ThrowSystemError(context);
+  unlink(path.c_str());
+  pipeline.OnExit([descriptor] { close(descriptor); });
+
+  InputFile copy{.path = "/dev/fd/" + std::to_string(descriptor), .name = pipe.name};
+  const auto input = OpenStream(pipe);
+  std::vector<std::uint8_t> bytes(std::size_t{256} << 10);
+  while (const std::int64_t size =
+             Unwrap(input->Read(std::ssize(bytes), bytes.data()), pipe.name)) {
+    Check(arrow::internal::FileWrite(descriptor, bytes.data(), size), context);
+    copy.size += size;
+  }
+  return copy;
+}
+
+}  // namespace joist::files

@@ -1,0 +1,102 @@
+#include "io/files/staged_file.h"
+
+#include <arrow/io/interfaces.h>
+#include <arrow/util/io_util.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <system_error>
+
+#include "io/files/file_system.h"
+#include "values/arrow_bridge.h"
+#include "values/random_id.h"
+
+namespace joist::files {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Arrow's own file stream asks the system for its position, which a pipe does not have.
+class DescriptorOutput final : public arrow::io::OutputStream {
+ public:
+  explicit DescriptorOutput(int descriptor) : descriptor_(descriptor) {}
+
+  arrow::Status Write(const void* data, std::int64_t size) override {
+    position_ += size;
+    return arrow::internal::FileWrite(descriptor_.fd(), static_cast<const std::uint8_t*>(data),
+                                      size);
+  }
+  arrow::Result<std::int64_t> Tell() const override { return position_; }
+  arrow::Status Close() override { return descriptor_.Close(); }
+  bool closed() const override { return descriptor_.closed(); }
+
+ private:
+  arrow::internal::FileDescriptor descriptor_;
+  std::int64_t position_ = 0;
+};
+
+void SyncFolder(const fs::path& folder, const std::string& name) {
+  const arrow::internal::FileDescriptor descriptor(open(folder.c_str(), O_RDONLY | O_CLOEXEC));
+  // A folder may allow writing but not reading, and some file systems cannot sync one.
+  if (!descriptor.closed() && fsync(descriptor.fd()) != 0 && errno != EINVAL) {
+    ThrowSystemError(name);
+  }
+}
+
+// The descriptor that this process already has, for a path that stands for one.
+int InheritedDescriptor(const std::string& path) {
+  if (path == kStandardStream || path == "/dev/stdout") return STDOUT_FILENO;
+  return path == "/dev/stderr" ? STDERR_FILENO : -1;
+}
+
+}  // namespace
+
+StagedFile::StagedFile(const std::string& path) : name_(path == kStandardStream ? "stdout" : path) {
+  CheckLocal(path);
+  struct stat status{};
+  if (const int inherited = InheritedDescriptor(path); inherited >= 0) {
+    descriptor_ = fcntl(inherited, F_DUPFD_CLOEXEC, 0);
+  } else if (stat(path.c_str(), &status) != 0) {
+    if (errno == ENOENT) descriptor_ = OpenStaged(path);
+  } else if (!S_ISREG(status.st_mode)) {
+    descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  } else if (access(path.c_str(), W_OK) == 0) {
+    descriptor_ = OpenStaged(path);
+    // Who could read the old file can read the new one, and nobody else.
+    if (descriptor_ >= 0) fchmod(descriptor_, status.st_mode & ACCESSPERMS);
+  }
+  if (descriptor_ < 0) ThrowSystemError(name_);
+  stream_ = std::make_shared<DescriptorOutput>(descriptor_);
+}
+
+int StagedFile::OpenStaged(const std::string& path) {
+  if (path.ends_with('/')) throw UsageError(name_ + ": is the name of a folder, not of a file");
+  // Through any symbolic link, and on the file system where the file will be.
+  target_ = fs::weakly_canonical(fs::absolute(path));
+  fs::path folder = target_.parent_path();
+  while (!fs::exists(folder)) folder = folder.parent_path();
+  staged_ = folder / (".joist-" + RandomId() + ".tmp");
+  return open(staged_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+}
+
+void StagedFile::Publish() {
+  if (!staged_.empty() && fsync(descriptor_) != 0) ThrowSystemError(name_);
+  Check(stream_->Close(), name_);
+  if (staged_.empty()) return;
+  std::error_code error;
+  fs::create_directories(target_.parent_path(), error);
+  if (!error) fs::rename(staged_, target_, error);
+  if (error) throw Error(name_ + ": " + error.message());
+  for (fs::path below = target_; below != staged_.parent_path(); below = below.parent_path()) {
+    SyncFolder(below.parent_path(), name_);
+  }
+  staged_.clear();
+}
+
+void StagedFile::Discard() noexcept {
+  if (!staged_.empty()) unlink(staged_.c_str());
+  staged_.clear();
+}
+
+}  // namespace joist::files

@@ -1,0 +1,85 @@
+#include "io/files/text_files.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "formats/text/text_stream.h"
+#include "io/files/file_system.h"
+
+namespace joist::files {
+namespace {
+
+using formats::kChunkBytes;
+using formats::kChunkPadding;
+
+void SplitStream(formats::TextStream& stream, formats::RecordLayout records,
+                 const Splitter<FilePiece>& emit) {
+  formats::ChunkBuffer buffer;
+  std::int64_t reported = 0;
+  while (true) {
+    const std::optional<formats::Chunk> chunk = stream.Next(records, buffer);
+    ReportProgress(stream.stored_bytes_read() - reported, 0);
+    reported = stream.stored_bytes_read();
+    if (!chunk) return;
+    emit({.parts = {0, 1},
+          .bytes = {chunk->text.data(), chunk->text.size() + kChunkPadding},
+          .first_line = chunk->start.line()});
+  }
+}
+
+}  // namespace
+
+void TextFiles::Split(const InputFile& file, const Splitter<FilePiece>& emit) {
+  formats::TextStream stream(OpenStream(file), file.name);
+  const auto settled = Remember(file, stream.head(), stream.is_compressed());
+  if (!settled->blocks) return SplitStream(stream, settled->records, emit);
+  // With a piece for each block, threads go through the file side by side. Where a block's records
+  // start is then known from the block before it, and nothing is scanned twice.
+  for (std::int64_t block = 0; block < settled->blocks->blocks(); ++block) {
+    emit({.parts = {block, block + 1}});
+  }
+}
+
+std::shared_ptr<const TextFile> TextFiles::Find(const InputFile& file) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (auto settled = in_use_[file.path].lock()) return settled;
+  }
+  if (file.size == InputFile::kPipe) {
+    throw Error(file.name + ": a pipe cannot be read by several processes");
+  }
+  const formats::TextStream stream(OpenStream(file), file.name);
+  return Remember(file, stream.head(), stream.is_compressed());
+}
+
+std::shared_ptr<const TextFile> TextFiles::Remember(const InputFile& file,
+                                                    const formats::FileHead& head,
+                                                    bool is_compressed) {
+  // Not make_shared, whose memory the weak pointer would keep.
+  const std::shared_ptr<TextFile> settled = std::make_unique<TextFile>(settle_(head));
+  if (file.size != InputFile::kPipe && !is_compressed && !head.is_whole_file) {
+    settled->blocks = std::make_shared<formats::BlockIndex>(
+        file.name, [file] { return OpenFile(file); }, file.size, settled->records);
+  }
+  const std::lock_guard lock(mutex_);
+  if (auto earlier = in_use_[file.path].lock()) return earlier;
+  in_use_[file.path] = settled;
+  if (file.size == InputFile::kPipe) pipes_.push_back(settled);
+  return settled;
+}
+
+ChunkReader::ChunkReader(TextFiles& files, InputFile file)
+    : input_(std::move(file)), settled_(files.Find(input_)) {}
+
+std::optional<formats::Chunk> ChunkReader::Read(const FilePiece& piece, std::int64_t part) {
+  if (!piece.bytes.empty()) {
+    return formats::Chunk{{piece.bytes.data(), piece.bytes.size() - kChunkPadding},
+                          {input_.name, [line = piece.first_line] { return line; }}};
+  }
+  if (!settled_->blocks) throw Error(input_.name + ": the file changed while it was being read");
+  if (!open_file_) open_file_ = OpenFile(input_);
+  ReportProgress(std::min<std::int64_t>(kChunkBytes, input_.size - part * kChunkBytes), 0);
+  return settled_->blocks->Read(*open_file_, part, buffer_);
+}
+
+}  // namespace joist::files

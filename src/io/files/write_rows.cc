@@ -1,0 +1,118 @@
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "formats/csv/csv_format.h"
+#include "formats/csv/csv_writer.h"
+#include "formats/parquet/parquet_writer.h"
+#include "io/files/file_sink.h"
+#include "io/files/file_system.h"
+#include "io/files/format_names.h"
+#include "joist/values/conform.h"
+#include "values/row_json.h"
+
+namespace joist {
+namespace files {
+namespace {
+
+class RowSink final : public FileSink {
+ public:
+  RowSink(const std::string& path, Format format, char delimiter)
+      : FileSink(path), format_(format), delimiter_(delimiter) {}
+
+  /// The first schema that is given becomes the file's.
+  void Start(const SchemaPtr& schema) {
+    const std::lock_guard lock(start_mutex_);
+    if (schema_) return;
+    if (format_ == Format::kParquet) {
+      parquet_.emplace(schema, file().stream(),
+                       formats::ParquetWriterOptions{.name = file().name()});
+    } else if (format_ != Format::kJson) {
+      csv_.emplace(*schema, delimiter_);
+      if (!schema->fields.empty()) AppendText(csv_->header());
+    }
+    schema_ = schema;
+  }
+
+  /// Text goes to `pending`, which is the calling thread's own.
+  void Write(const RowBatch& batch, PendingText& pending) {
+    Start(batch.schema());
+    const RowBatch rows =
+        format_ == Format::kJson ? batch : Conform(batch, schema_, OtherColumns::kRefuse);
+    rows.ThrowIfRejected();
+    if (parquet_) {
+      parquet_->Write(rows);
+    } else if (csv_) {
+      csv_->Append(rows, pending.text());
+    } else {
+      AppendJsonLines(rows, pending.text());
+    }
+    pending.AddRows(rows.size(), *this);
+  }
+
+ private:
+  void Finish() override {
+    if (format_ != Format::kParquet) return FileSink::Finish();
+    if (!parquet_) throw Error(file().name() + ": there is no row and no schema to write");
+    parquet_->Close();
+  }
+
+  Format format_;
+  char delimiter_;
+  std::mutex start_mutex_;
+  SchemaPtr schema_;
+  std::optional<formats::CsvWriter> csv_;
+  std::optional<formats::ParquetWriter> parquet_;
+};
+
+struct WriteBatches {
+  void Process(const RowBatch& rows, Output<std::int64_t>& /*counts*/) {
+    (*sink)->Write(rows, pending);
+  }
+
+  void FinishBundle(Output<std::int64_t>& counts) { pending.FinishBundle(**sink, counts); }
+
+  Planned<std::shared_ptr<RowSink>> sink;
+  PendingText pending;
+};
+
+struct Encoding {
+  Format format;
+  char delimiter;
+};
+
+Encoding ChooseEncoding(const std::string& path, const WriteRowsOptions& options) {
+  CheckLocal(path);
+  std::optional<Format> format = ParseFormat(options.format);
+  if (!format) format = path == kStandardStream ? Format::kJson : FormatOfPath(path);
+  if (!format) RefuseUnknownFormat(path);
+  if (format == Format::kParquet && CompressionOfPath(path) != arrow::Compression::UNCOMPRESSED) {
+    throw UsageError(path + ": Parquet is compressed within, and cannot be .gz or .zst");
+  }
+  if (options.delimiter.empty()) return {*format, format == Format::kTsv ? '\t' : ','};
+  if (format == Format::kJson || format == Format::kParquet) {
+    throw UsageError("delimiter is only for CSV, and " + path + " is not CSV");
+  }
+  return {*format, formats::ParseDelimiter(options.delimiter)};
+}
+
+}  // namespace
+}  // namespace files
+
+PCollection<WrittenFile> internal::WriteRowFile(PCollection<Row> rows,
+                                                const WriteRowsOptions& options) {
+  // A path that is known already is checked now, before any input is read.
+  const auto encoding = options.path.Then(
+      [options](const std::string& path) { return files::ChooseEncoding(path, options); });
+  const auto sink = files::PlanSink(rows.pipeline(), [rows, path = options.path, encoding] {
+    auto opened = std::make_shared<files::RowSink>(*path, encoding->format, encoding->delimiter);
+    if (const SchemaPtr schema = rows.schema()) opened->Start(schema);
+    return opened;
+  });
+  return files::PublishAfter(
+      files::InOneWindow(rows) | ParDo(files::WriteBatches{sink}),
+      sink.Then([](const auto& opened) { return std::shared_ptr<files::FileSink>(opened); }));
+}
+
+}  // namespace joist

@@ -1,0 +1,105 @@
+#include "formats/json/json_format.h"
+#include "formats/text_reading.h"
+#include "support/random_rows.h"
+
+namespace joist::test {
+namespace {
+
+using formats::JsonFormat;
+using testing::HasSubstr;
+
+std::string RowOf(const std::string& line, const std::string& schema) {
+  const Reading reading = Read(JsonFormat(), line, schema);
+  return reading.rows.empty() ? reading.failures.at(0) : reading.rows.at(0);
+}
+
+TEST(JsonReader, TakesKeysInAnyOrderCaseAndSpelling) {
+  const Reading reading = Read(JsonFormat(),
+                               "\xEF\xBB\xBF{\"a\":1,\"b\":\"x\"}\r\n\n"
+                               " { \"B\" : \"\\u00e9\\n\" , \"\\u0061\" : \"2\" } \n{}",
+                               "a:INT64,b:STRING");
+  EXPECT_EQ(reading.rows,
+            (Strings{R"({"a":1,"b":"x"})", R"({"a":2,"b":"é\n"})", R"({"a":null,"b":null})"}));
+  EXPECT_EQ(reading.batches[0].SourceOf(2), "f:4");
+}
+
+TEST(JsonReader, TakesNumbersFromTheirText) {
+  EXPECT_EQ(RowOf(R"({"n":98765432109.123456789,"b":0.12345678901234567891,"s":1.50})",
+                  "n:NUMERIC,b:BIGNUMERIC,s:STRING"),
+            R"({"n":"98765432109.123456789","b":"0.12345678901234567891","s":"1.50"})");
+}
+
+TEST(JsonReader, ReadsJsonRangesAndBytes) {
+  EXPECT_EQ(RowOf(R"({"j":{"k": [1, 2]},"n":null,"b":"/wAQ"})", "j:JSON,n:JSON,m:JSON,b:BYTES"),
+            R"({"j":{"k":[1,2]},"n":null,"b":"/wAQ"})");
+  EXPECT_EQ(RowOf(R"({"r":{"end":"2025-03-01"}})", "r:RANGE<DATE>"),
+            R"({"r":{"start":null,"end":"2025-03-01"}})");
+  EXPECT_THAT(RowOf(R"({"r":{"start":"2025-03-02","end":"2025-03-01"}})", "r:RANGE<DATE>"),
+              HasSubstr("f:1: field r: "));
+}
+
+TEST(JsonReader, NamesThePathOfABadValue) {
+  const std::string schema = "ship:STRUCT<zip:INT64 NOT NULL>,tags:ARRAY<STRING>,b:BYTES";
+  const std::string line = R"({"tags":["a"],"ship":{"zip":"x"}})";
+  EXPECT_EQ(RowOf(line, schema), R"(f:1: field ship.zip: "x" is not an INT64)");
+  EXPECT_EQ(Read(JsonFormat(), line, schema).originals, Strings{line});
+  EXPECT_THAT(RowOf(R"({"ship":{}})", schema), HasSubstr("field ship.zip: is REQUIRED"));
+  EXPECT_THAT(RowOf(R"({"ship":{"zip":1,"x":2}})", schema), HasSubstr("ship.x: the schema has no"));
+  EXPECT_THAT(RowOf(R"({"ship":[]})", schema), HasSubstr("expected an object, but found an array"));
+  EXPECT_THAT(RowOf(R"({"tags":"a"})", schema), HasSubstr("expected an array, but found a string"));
+  EXPECT_THAT(RowOf(R"({"tags":[null]})", schema), HasSubstr("tags: an array cannot hold NULL"));
+  EXPECT_THAT(RowOf(R"({"tags":[],"TAGS":[]})", schema), HasSubstr("has the field twice"));
+  EXPECT_THAT(RowOf(R"({"b":1234})", schema), HasSubstr("expected BYTES, but found a number"));
+  EXPECT_EQ(RowOf(R"({"other":null})", schema), R"({"ship":null,"tags":[],"b":null})");
+}
+
+// Changes a few bytes of a valid line. Whether its values are read, kept as JSON or ignored, the
+// line must be called malformed exactly when a full parse says so, and never disturb the others.
+TEST(JsonReader, NoMalformedLinePassesOrAffectsItsNeighbours) {
+  const std::string valid = R"({"a":[1.5,-2e3],"b":{"c":"x\ny","d":true},"e":"z","f":null})";
+  const std::string noise = "{}[]\":,\\ 0-.etx\t\xFF";
+  RandomRows random(1);
+  std::string text;
+  std::size_t malformed = 0;
+  constexpr std::size_t kLines = 5000;
+  for (std::size_t i = 0; i < kLines; ++i) {
+    std::string line = valid;
+    for (int edits = static_cast<int>(random.Between(1, 3)); edits > 0; --edits) {
+      line.replace(random.Between(0, std::ssize(line) - 1), random.Between(0, 1),
+                   random.Between(0, 1), noise[random.Between(0, std::ssize(noise) - 1)]);
+    }
+    malformed += CheckJson(line) != nullptr ? 1 : 0;
+    text += "{\"id\":1}\n" + line + '\n';
+  }
+  for (const std::string columns : {"", ",a:JSON,b:JSON,e:JSON,f:JSON",
+                                    ",a:ARRAY<STRING>,b:STRUCT<c:STRING,d:BOOL>,e:STRING"}) {
+    const Reading reading = Read(JsonFormat(), text, "id:INT64" + columns, OtherColumns::kIgnore);
+    EXPECT_EQ(reading.rows.size() + reading.failures.size(), 2 * kLines);
+    EXPECT_THAT(reading.failures, testing::Contains(HasSubstr("is not valid")).Times(malformed));
+    EXPECT_THAT(reading.rows, testing::Contains(HasSubstr(R"({"id":1)")).Times(kLines));
+  }
+}
+
+TEST(JsonReader, GivesOneErrorForAnotherLayout) {
+  EXPECT_THAT(ErrorOf(JsonFormat(), R"([{"a":1},{"a":2}])"), HasSubstr("one JSON array"));
+  EXPECT_THAT(ErrorOf(JsonFormat(), "[\n  {\"a\":1}\n]\n"), HasSubstr("one JSON array"));
+  EXPECT_THAT(ErrorOf(JsonFormat(), "{\n  \"a\": 1\n}\n"), HasSubstr("pretty-printed"));
+  const Reading reading = Read(JsonFormat(), "[1]\n{\"a\":\n{\"a\":1}\n");
+  EXPECT_EQ(reading.failures,
+            (Strings{"f:1: the line is not a JSON object", "f:2: the line is not valid JSON"}));
+  EXPECT_EQ(reading.originals, (Strings{R"("[1]")", R"("{\"a\":")"}));
+}
+
+TEST(JsonReader, ReadsBackRandomRows) {
+  for (int seed = 0; seed < 150; ++seed) {
+    RandomRows random(seed);
+    const SchemaPtr schema = random.MakeSchema();
+    const RowBatch rows = random.MakeBatch(schema, random.Between(0, 100));
+    std::string text;
+    AppendJsonLines(rows, text, seed % 2 == 0 ? JsonSpelling::kExport : JsonSpelling::kLoad);
+    ASSERT_TRUE(SameRows(Read(JsonFormat(), text, schema->ToJson()).batches, {rows})) << seed;
+  }
+}
+
+}  // namespace
+}  // namespace joist::test

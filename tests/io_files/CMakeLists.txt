@@ -1,0 +1,1 @@
+joist_tests(io_files Joist::joist joist_formats)
