@@ -144,6 +144,10 @@ def test_an_upload_survives_repeated_parts(warehouse, table):
     assert put(b"2\n", "262144-262145/262146").status_code == 400
     for reply in (put(part, "0-262143/*"), put(part, "0-262143/*"), put(b"", "*/*")):
         assert (reply.status_code, reply.headers["Range"]) == (308, "bytes=0-262143")
+    probe = warehouse.http.post(
+        url, headers={"Content-Range": "bytes */*", "X-GUploader-No-308": "yes"}
+    )
+    assert (probe.status_code, probe.headers["X-Http-Status-Code-Override"]) == (200, "308")
     first, again = (put(b"2\n", "262144-262145/262146").json() for _ in range(2))
     assert first["jobReference"] == again["jobReference"]
     assert warehouse.client.get_job(first["jobReference"]["jobId"]).result().output_rows == 131_073

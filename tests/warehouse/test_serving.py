@@ -90,12 +90,17 @@ def test_a_write_that_the_disk_refuses_changes_nothing(tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
 
     numbers = random.Random(1)
-    rows = [{"id": numbers.getrandbits(63)} for _ in range(150_000)]
+    rows = [{"id": numbers.getrandbits(63)} for _ in range(200_000)]
     with serve(tmp_path, preexec_fn=limit_file_size) as server:
         load(server.client, TABLE, [{"id": 1}], "id:INT64")
         with pytest.raises(exceptions.BadRequest, match="File too large"):
             load(server.client, TABLE, rows, write_disposition="WRITE_TRUNCATE")
         name = create_stream(server, TABLE, "COMMITTED")
         assert "File too large" in append(server, ROWS.request(name, rows))[0].error.message
+        name = create_stream(server, TABLE, "PENDING")
+        append(server, ROWS.request(name, rows))
+        with pytest.raises(exceptions.FailedPrecondition, match="File too large"):
+            server.writer.finalize_write_stream(name=name)
         assert ids_of(server.client, TABLE) == [1]
+        assert not list(tmp_path.glob("processes/*/upload-*"))
         assert len(list((tmp_path / "data").iterdir())) == 1

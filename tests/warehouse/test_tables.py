@@ -96,6 +96,12 @@ def test_a_patch_may_add_and_relax_columns_only(client, table):
             client.update_table(bigquery.Table(table, fields(columns)), ["schema"])
 
 
+def test_a_patch_may_come_as_a_post(warehouse, client, table):
+    url = f"{warehouse.rest_url}/bigquery/v2{client.create_table(table).path}"
+    warehouse.http.post(url, json={"description": "x"}, headers={"X-HTTP-Method-Override": "PATCH"})
+    assert client.get_table(table).description == "x"
+
+
 def test_tables_take_their_datasets_expiry(client, dataset):
     settings = client.get_dataset(dataset)
     settings.default_table_expiration_ms = 3_600_000

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 
 #include <nlohmann/json.hpp>
+#include <system_error>
 
 #include "values/random_id.h"
 #include "warehouse/rest/call.h"
@@ -58,7 +59,6 @@ struct Uploads::Upload {
                     std::to_string(position));
     }
     const OpenFile output(file->path(), O_WRONLY | O_CREAT | O_APPEND);
-    std::filesystem::resize_file(file->path(), received);  // a write may have failed halfway
     request.read_body([&](std::string_view piece) {
       const std::int64_t known = std::min(received - position, std::ssize(piece));
       output.Write(piece.substr(known));
@@ -70,7 +70,7 @@ struct Uploads::Upload {
   std::mutex mutex;
   const std::int64_t started = Now();
   JsonValue job;
-  std::shared_ptr<const TemporaryPath> file;
+  std::shared_ptr<const TemporaryPath> file;  // null once the upload has ended or failed
   std::int64_t received = 0;
   std::optional<HttpResponse> outcome;  // for a client that missed it
 };
@@ -98,14 +98,19 @@ HttpResponse Uploads::Continue(const Call& call) {
   const std::shared_ptr<Upload> upload = Find(call.Text("upload_id"));
   const std::lock_guard lock(upload->mutex);
   if (upload->outcome) return *upload->outcome;
-  if (!upload->file) throw NotFound("Upload " + call.Text("upload_id"));  // its job was refused
+  if (!upload->file) throw NotFound("Upload " + call.Text("upload_id"));
 
   const std::string header = call.http.header("Content-Range");
   const ContentRange range = header.empty() ? ContentRange{.first = 0} : ParseContentRange(header);
   if (range.end && range.end != range.total && *range.end % kChunkUnit != 0) {
     throw Invalid("Every part of an upload but the last must be a multiple of 262144 bytes");
   }
-  upload->Receive(call.http, range.first.value_or(upload->received));
+  try {
+    upload->Receive(call.http, range.first.value_or(upload->received));
+  } catch (const std::system_error&) {
+    upload->file.reset();  // or it would keep the disk full
+    throw;
+  }
   if (range.total && upload->received > *range.total) {
     throw Invalid("The upload has more bytes than its Content-Range says");
   }

@@ -35,9 +35,13 @@ struct NewFiles::Writer {
 
 NewFiles::NewFiles(Store& store) : store_(store) {}
 
-NewFiles::~NewFiles() {
+NewFiles::~NewFiles() { Discard(); }
+
+void NewFiles::Discard() {
+  writer_.reset();
   std::error_code ignored;
   for (const DataFile& file : files_) fs::remove(store_.PathOf(file), ignored);
+  files_.clear();
 }
 
 void NewFiles::Write(const RowBatch& batch) {

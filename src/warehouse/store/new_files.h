@@ -26,6 +26,7 @@ class NewFiles {
   /// Returns once the files would survive a power cut.
   const DataFiles& Seal();
   void Keep() { files_.clear(); }
+  void Discard();
 
  private:
   struct Writer;

@@ -98,6 +98,7 @@ struct WriteStreams::Pending {
       action();
     } catch (...) {
       failure = std::current_exception();
+      files.Discard();
       throw;
     }
   }
