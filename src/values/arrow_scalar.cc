@@ -58,7 +58,7 @@ Problem AppendInterval(Interval value, std::int64_t count, arrow::TimeUnit::type
                        ColumnBuilder& column) {
   if (const Problem problem = ToMicros(count, unit, value.micros)) return problem;
   char text[kMaxScalarText];
-  return ParserFor(column.field())({text, WriteText(value, text)}, column);
+  return ParserFor(column.field())({text, WriteScalar(value, text)}, column);
 }
 
 Problem AppendDate(std::int64_t millis, ColumnBuilder& column) {

@@ -261,7 +261,7 @@ bool ParseScaled(std::string_view text, int scale, std::int64_t& value) {
   return (*words)[1] == sign && (*words)[2] == sign && (*words)[3] == sign;
 }
 
-char* WriteText(Numeric value, char* out) {
+char* WriteScalar(Numeric value, char* out) {
   constexpr std::uint64_t kOne = kPowersOfTen[kNumericScale];
   auto magnitude = static_cast<UInt128>(value.billionths);
   if (value.billionths < 0) {
@@ -276,7 +276,7 @@ char* WriteText(Numeric value, char* out) {
   return TrimFraction(out, out + 1 + kNumericScale);
 }
 
-char* WriteText(const BigNumeric& value, char* out) {
+char* WriteScalar(const BigNumeric& value, char* out) {
   Words words = value.words;
   if (IsNegative(words)) {
     *out++ = '-';

@@ -132,7 +132,7 @@ Problem ParseText(std::string_view text, Interval& value) {
   return nullptr;
 }
 
-char* WriteText(const Interval& value, char* out) {
+char* WriteScalar(const Interval& value, char* out) {
   const Clock clock(value.micros);
   return fmt::format_to(out, "{}{}-{} {} {}{}:{}:{}", SignOf(value.months),
                         std::abs(value.months / 12), std::abs(value.months % 12), value.days,

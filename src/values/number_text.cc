@@ -88,13 +88,13 @@ Problem ParseText(std::string_view text, double& value) {
   return ParseAnyFloat(text, value);
 }
 
-char* WriteText(bool value, char* out) { return Write(value ? "true" : "false", out); }
+char* WriteScalar(bool value, char* out) { return Write(value ? "true" : "false", out); }
 
-char* WriteText(std::int64_t value, char* out) {
+char* WriteScalar(std::int64_t value, char* out) {
   return std::to_chars(out, out + kMaxScalarText, value).ptr;
 }
 
-char* WriteText(double value, char* out) {
+char* WriteScalar(double value, char* out) {
   if (std::isnan(value)) return Write("NaN", out);
   if (std::isinf(value)) return Write(value < 0 ? "-Infinity" : "Infinity", out);
   const bool is_plain = value == 0 || (std::abs(value) >= 1e-4 && std::abs(value) < 1e16);

@@ -30,25 +30,25 @@ Problem ParseDecimal(std::string_view text, const Field& field, BigNumeric& valu
 /// Reads a decimal as a whole number of 10^-`scale`, which it must be exactly.
 bool ParseScaled(std::string_view text, int scale, std::int64_t& value);
 
-/// The room that WriteText needs.
+/// The room that WriteScalar needs.
 inline constexpr std::size_t kMaxScalarText = 96;
 
 // Each writes the canonical spelling at `out` and returns its end.
-char* WriteText(bool value, char* out);
-char* WriteText(std::int64_t value, char* out);
-char* WriteText(double value, char* out);
-char* WriteText(Numeric value, char* out);
-char* WriteText(const BigNumeric& value, char* out);
-char* WriteText(Date value, char* out);
-char* WriteText(Time value, char* out);
-char* WriteText(DateTime value, char* out);
-char* WriteText(Timestamp value, char* out);
-char* WriteText(const Interval& value, char* out);
+char* WriteScalar(bool value, char* out);
+char* WriteScalar(std::int64_t value, char* out);
+char* WriteScalar(double value, char* out);
+char* WriteScalar(Numeric value, char* out);
+char* WriteScalar(const BigNumeric& value, char* out);
+char* WriteScalar(Date value, char* out);
+char* WriteScalar(Time value, char* out);
+char* WriteScalar(DateTime value, char* out);
+char* WriteScalar(Timestamp value, char* out);
+char* WriteScalar(const Interval& value, char* out);
 
 template <class T>
 void AppendText(const T& value, std::string& out) {
   char text[kMaxScalarText];
-  out.append(text, static_cast<std::size_t>(WriteText(value, text) - text));
+  out.append(text, static_cast<std::size_t>(WriteScalar(value, text) - text));
 }
 
 /// `P1Y2M3DT4H5M6S`, the spelling of INTERVAL in BigQuery's JSON load files.

@@ -57,7 +57,7 @@ Problem ParseInterval(std::string_view text, ColumnBuilder& column) {
   Interval value;
   if (const Problem problem = ParseText(text, value)) return problem;
   char* out = column.ReserveText(kMaxScalarText);
-  column.CommitText(WriteText(value, out) - out);
+  column.CommitText(WriteScalar(value, out) - out);
   return nullptr;
 }
 

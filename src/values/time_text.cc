@@ -176,14 +176,14 @@ char* WritePair(int value, char* out) {
 
 char* WriteDateTime(std::int64_t micros, char separator, char* out) {
   const auto [date, time] = SplitDateTime({micros});
-  out = WriteText(date, out);
+  out = WriteScalar(date, out);
   *out++ = separator;
-  return WriteText(time, out);
+  return WriteScalar(time, out);
 }
 
 // What shows of a value that its type does not allow, in the message that refuses it.
 char* WriteRaw(std::int64_t count, std::string_view unit, char* out) {
-  return std::ranges::copy(unit, WriteText(count, out)).out;
+  return std::ranges::copy(unit, WriteScalar(count, out)).out;
 }
 
 }  // namespace
@@ -219,7 +219,7 @@ Problem ParseText(std::string_view text, Timestamp& value) {
   return InRange(value) ? nullptr : "is outside the range of TIMESTAMP, the years 1 to 9999";
 }
 
-char* WriteText(Date value, char* out) {
+char* WriteScalar(Date value, char* out) {
   if (!InRange(value)) return WriteRaw(value.days, " days from 1970", out);
   const CivilDate date = ToCivil(value);
   out = WritePair(date.year % 100, WritePair(date.year / 100, out));
@@ -229,7 +229,7 @@ char* WriteText(Date value, char* out) {
   return WritePair(date.day, out);
 }
 
-char* WriteText(Time value, char* out) {
+char* WriteScalar(Time value, char* out) {
   if (!InRange(value)) return WriteRaw(value.micros, " microseconds", out);
   const CivilTime time = ToCivil(value);
   out = WritePair(time.hour, out);
@@ -243,12 +243,12 @@ char* WriteText(Time value, char* out) {
   return WritePair(time.micro % 100, WritePair(time.micro / 100 % 100, out));
 }
 
-char* WriteText(DateTime value, char* out) {
+char* WriteScalar(DateTime value, char* out) {
   if (!InRange(value)) return WriteRaw(value.micros, " microseconds from 1970", out);
   return WriteDateTime(value.micros, 'T', out);
 }
 
-char* WriteText(Timestamp value, char* out) {
+char* WriteScalar(Timestamp value, char* out) {
   if (!InRange(value)) return WriteRaw(value.micros, " microseconds from 1970", out);
   return std::ranges::copy(std::string_view(" UTC"), WriteDateTime(value.micros, ' ', out)).out;
 }

@@ -38,7 +38,7 @@ MaybeFault Parse(TextParser parser, std::string_view text, ColumnBuilder& column
 template <class T>
 MaybeFault ParseSpelling(TextParser parser, const T& value, ColumnBuilder& column) {
   char text[kMaxScalarText];
-  return Parse(parser, {text, WriteText(value, text)}, column);
+  return Parse(parser, {text, WriteScalar(value, text)}, column);
 }
 
 template <class T>
