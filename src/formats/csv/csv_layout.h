@@ -24,6 +24,9 @@ struct CsvLayout {
   /// `file:line`.
   std::string header_source;
 
+  /// Semicolons separate fields where the comma is the decimal mark, and points group thousands.
+  bool MayGroupWithPoints() const { return framing.delimiter == ';'; }
+
   /// The name in the header, or else `column_N`.
   std::string NameOf(std::size_t field) const {
     const bool is_named = field < names.size() && !names[field].empty();

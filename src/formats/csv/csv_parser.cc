@@ -21,10 +21,16 @@ using Row = CsvTiles::Row;
 constexpr Problem kBadQuotes =
     "has text after its closing quote; a quote inside quotes is written twice";
 
+Problem ParseUngroupedInteger(std::string_view text, ColumnBuilder& column) {
+  if (LooksLikeThousands(text)) return "is not an INT64: its point could separate thousands";
+  return ParserFor(column.field())(text, column);
+}
+
 class CsvParser final : public ChunkParser {
  public:
   CsvParser(const CsvLayout& layout, SchemaPtr schema, OtherColumns others)
       : null_marker_(layout.options.null_marker),
+        may_group_with_points_(layout.MayGroupWithPoints()),
         columns_(MatchColumns(layout, *schema, others)),
         tiles_(layout.framing, columns_.fewest_fields, columns_.most_fields),
         batch_(std::move(schema)),
@@ -76,7 +82,9 @@ class CsvParser final : public ChunkParser {
   }
 
   void AppendColumn(std::span<Row> rows, std::size_t field, ColumnBuilder& column) {
-    const TextParser parse = ParserFor(column.field());
+    const TextParser parse = may_group_with_points_ && column.field().type == Type::kInt64
+                                 ? ParseUngroupedInteger
+                                 : ParserFor(column.field());
     const char* chunk = tiles_.text();
     const std::string_view null_marker = null_marker_;
     for (Row& row : rows) {
@@ -170,6 +178,7 @@ class CsvParser final : public ChunkParser {
   }
 
   std::string null_marker_;
+  bool may_group_with_points_;
   CsvColumns columns_;
   CsvTiles tiles_;
   BatchMaker batch_;

@@ -9,13 +9,14 @@
 namespace joist::formats {
 namespace {
 
-void SurveyColumn(CsvTiles& tiles, std::size_t field, std::string_view null_marker, Shape& shape) {
+void SurveyColumn(CsvTiles& tiles, std::size_t field, const CsvLayout& layout, Evidence& seen) {
+  const std::string_view null_marker = layout.options.null_marker;
   std::string scratch;
   for (const CsvTiles::Row& row : tiles.rows()) {
-    if (shape.types == Only(Type::kString)) return;
+    if (seen.types == Only(Type::kString)) return;
     std::string_view text = CsvTiles::FieldOf(tiles.text(), row, field);
     if (text.empty() || text == null_marker) {
-      shape.has_unquoted_empty = true;
+      seen.has_unquoted_empty = true;
       continue;
     }
     if (text[0] == '"') {
@@ -24,9 +25,12 @@ void SurveyColumn(CsvTiles& tiles, std::size_t field, std::string_view null_mark
       text = *unquoted;
     }
     if (text.empty() || text == null_marker) {
-      shape.has_quoted_empty = true;
-    } else {
-      shape.types = TypesOfCsvField(text, shape.types);
+      seen.has_quoted_empty = true;
+      continue;
+    }
+    seen.types = TypesOfCsvField(text, seen.types);
+    if (layout.MayGroupWithPoints() && text.find('.') != std::string_view::npos) {
+      (LooksLikeThousands(text) ? seen.has_doubtful_point : seen.has_decimal_point) = true;
     }
   }
 }
@@ -34,13 +38,13 @@ void SurveyColumn(CsvTiles& tiles, std::size_t field, std::string_view null_mark
 }  // namespace
 
 Shape SurveyCsv(const CsvLayout& layout, const Chunk& chunk) {
-  std::vector<Shape> columns(layout.names.size());
+  std::vector<Evidence> columns(layout.names.size());
   CsvTiles tiles(layout.framing, layout.options.allow_jagged_rows ? 1 : layout.fewest_fields,
                  columns.size());
   tiles.Start(chunk);
   while (tiles.Next()) {
     for (std::size_t field = 0; field < columns.size(); ++field) {
-      SurveyColumn(tiles, field, layout.options.null_marker, columns[field]);
+      SurveyColumn(tiles, field, layout, columns[field]);
     }
   }
 
@@ -53,10 +57,7 @@ Shape SurveyCsv(const CsvLayout& layout, const Chunk& chunk) {
     const std::size_t position = rows.AddMember(layout.NameOf(field));
     if (position < fields.size()) RefuseRepeatedName(layout, fields[position], field);
     fields.push_back(field);
-    Shape& member = rows.member(position);
-    member.types = columns[field].types;
-    member.has_quoted_empty = columns[field].has_quoted_empty;
-    member.has_unquoted_empty = columns[field].has_unquoted_empty;
+    rows.member(position).seen = columns[field];
   }
   return rows;
 }

@@ -23,7 +23,7 @@ class JsonSurvey {
     Shape rows;
     Keys keys;
     lines_.Start(chunk.text);
-    while (rows.types != 0 && lines_.Next()) {
+    while (rows.seen.types != 0 && lines_.Next()) {
       is_checked_ = false;
       ondemand::object object;
       if (lines_.Open(object)) SeeMembers(object, rows, keys, 0);
@@ -42,7 +42,7 @@ class JsonSurvey {
     return true;
   }
 
-  bool GiveUpOnTypes(Shape& shape) { return Set(shape.types, TypeSet{0}); }
+  bool GiveUpOnTypes(Shape& shape) { return Set(shape.seen.types, TypeSet{0}); }
 
   bool SeeMembers(ondemand::object& object, Shape& shape, Keys& keys, int depth) {
     std::uint32_t last_key = KeyOrder::kStart;
@@ -56,7 +56,7 @@ class JsonSurvey {
         std::string_view name;
         if (!MayChange() || field.unescaped_key().get(name) != SUCCESS) return false;
         if (shape.member_count() > kMaxColumns) {
-          shape.types = 0;
+          shape.seen.types = 0;
           continue;
         }
         position = shape.AddMember(name);
@@ -72,12 +72,12 @@ class JsonSurvey {
 
   bool SeeField(ondemand::value& value, Shape& shape, Keys& keys, int depth) {
     const std::string_view token = TokenOf(value);
-    if (token == "null" || shape.types == 0) return true;
+    if (token == "null" || shape.seen.types == 0) return true;
     if (token != "[") {
-      return Set(shape.has_single_value, true) && SeeItem(value, token, shape, keys, depth);
+      return Set(shape.seen.has_single_value, true) && SeeItem(value, token, shape, keys, depth);
     }
     ondemand::array array;
-    if (!Set(shape.has_array, true) || value.get_array().get(array) != SUCCESS) return false;
+    if (!Set(shape.seen.has_array, true) || value.get_array().get(array) != SUCCESS) return false;
     for (auto entry : array) {
       if (entry.error() != SUCCESS) return false;
       ondemand::value& item = entry.value_unsafe();
@@ -89,22 +89,22 @@ class JsonSurvey {
   bool SeeItem(ondemand::value& value, std::string_view token, Shape& shape, Keys& keys,
                int depth) {
     if (token.starts_with('"')) {
-      if (shape.types == Only(Type::kString)) return true;
+      if (shape.seen.types == Only(Type::kString)) return true;
       std::string_view text;
       return lines_.TakeString(value, token, text) &&
-             Set(shape.types, TypesOfJsonString(text, shape.types));
+             Set(shape.seen.types, TypesOfJsonString(text, shape.seen.types));
     }
     if (token == "{") {
-      const TypeSet types = depth < kMaxStructDepth ? shape.types & Only(Type::kStruct) : 0;
+      const TypeSet types = depth < kMaxStructDepth ? shape.seen.types & Only(Type::kStruct) : 0;
       if (types == 0) return GiveUpOnTypes(shape);
       ondemand::object object;
-      return Set(shape.types, types) && value.get_object().get(object) == SUCCESS &&
+      return Set(shape.seen.types, types) && value.get_object().get(object) == SUCCESS &&
              SeeMembers(object, shape, keys, depth + 1);
     }
     // An array's element cannot be NULL or an array.
     if (token == "[" || token == "null") return GiveUpOnTypes(shape);
-    return Set(shape.types, IsBool(token) ? shape.types & Only(Type::kBool)
-                                          : TypesOfJsonNumber(token, shape.types));
+    return Set(shape.seen.types, IsBool(token) ? shape.seen.types & Only(Type::kBool)
+                                               : TypesOfJsonNumber(token, shape.seen.types));
   }
 
   Lines lines_;

@@ -16,6 +16,23 @@ constexpr std::size_t kMostStructMembers = 1000;
 
 }  // namespace
 
+void Evidence::Merge(const Evidence& other) {
+  types &= other.types;
+  has_array |= other.has_array;
+  has_single_value |= other.has_single_value;
+  has_quoted_empty |= other.has_quoted_empty;
+  has_unquoted_empty |= other.has_unquoted_empty;
+  has_doubtful_point |= other.has_doubtful_point;
+  has_decimal_point |= other.has_decimal_point;
+  if (has_array && has_single_value) types = 0;
+}
+
+Type Evidence::ScalarType() const {
+  const bool is_in_doubt =
+      (has_quoted_empty && has_unquoted_empty) || (has_doubtful_point && !has_decimal_point);
+  return is_in_doubt && types != 0 ? Type::kString : BestScalarType(types);
+}
+
 std::size_t CountFields(std::span<const Field> fields) {
   std::size_t count = fields.size();
   for (const Field& field : fields) count += CountFields(field.fields);
@@ -32,19 +49,15 @@ std::size_t Shape::AddMember(std::string_view name) {
 void Shape::Merge(const Shape& later) { Absorb(later, kMaxColumns); }
 
 std::size_t Shape::Absorb(const Shape& later, std::size_t most_members) {
-  types &= later.types;
-  has_array |= later.has_array;
-  has_single_value |= later.has_single_value;
-  has_quoted_empty |= later.has_quoted_empty;
-  has_unquoted_empty |= later.has_unquoted_empty;
+  seen.Merge(later.seen);
   for (const Shape& other : later.members_) {
     const std::size_t before = members_.size();
     Shape& mine = members_[AddMember(other.name_)];
     nested_count_ += members_.size() - before - mine.nested_count_;
     nested_count_ += mine.Absorb(other, kMostStructMembers);
   }
-  if (nested_count_ > most_members || (has_array && has_single_value)) types = 0;
-  if (types == 0) {
+  if (nested_count_ > most_members) seen.types = 0;
+  if (seen.types == 0) {
     members_.clear();
     positions_.clear();
     nested_count_ = 0;
@@ -53,7 +66,7 @@ std::size_t Shape::Absorb(const Shape& later, std::size_t most_members) {
 }
 
 Schema Shape::ToSchema(const Schema* hints, const std::string& file) const {
-  if (types == 0) {
+  if (seen.types == 0) {
     throw Error(fmt::format("{}: the rows have more than {} columns, which is the limit", file,
                             kMaxColumns));
   }
@@ -78,8 +91,7 @@ Field Shape::ToField(const Field* hint) const {
     if (field.type == Type::kStruct && !members_.empty()) field.fields = ToFields(hint->fields);
     return field;
   }
-  Field field{.name = ToColumnName(name_), .type = BestScalarType(types)};
-  if (has_quoted_empty && has_unquoted_empty) field.type = Type::kString;
+  Field field{.name = ToColumnName(name_), .type = seen.ScalarType()};
   const auto keeps_name = [](const Shape& member) {
     return ToColumnName(member.name_) == member.name_;
   };
@@ -87,7 +99,7 @@ Field Shape::ToField(const Field* hint) const {
     field.type = Type::kStruct;
     field.fields = ToFields({});
   }
-  if (has_array && field.type != Type::kJson) field.mode = Mode::kRepeated;
+  if (seen.has_array && field.type != Type::kJson) field.mode = Mode::kRepeated;
   return field;
 }
 

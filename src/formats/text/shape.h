@@ -12,10 +12,8 @@
 
 namespace joist::formats {
 
-/// What is known of a column, or of whole rows, from the values seen so far. The shapes of two
-/// parts of an input merge into the shape of both.
-class Shape {
- public:
+/// What the values of a column show, apart from their members.
+struct Evidence {
   /// The types that every value survives; for an array, every element.
   TypeSet types = kAnyType;
   bool has_array = false;
@@ -23,6 +21,19 @@ class Shape {
   // In CSV, `""` is NULL in a column that is not text, unless the column has real NULLs too.
   bool has_quoted_empty = false;
   bool has_unquoted_empty = false;
+  // Where 1.234 may be a thousand and more, it is a fraction only beside one such as 1.5.
+  bool has_doubtful_point = false;
+  bool has_decimal_point = false;
+
+  void Merge(const Evidence& other);
+  Type ScalarType() const;
+};
+
+/// What is known of a column, or of whole rows, from the values seen so far. The shapes of two
+/// parts of an input merge into the shape of both.
+class Shape {
+ public:
+  Evidence seen;
 
   /// The position of the member that a name in a file stands for, which is added if it is new.
   std::size_t AddMember(std::string_view name);

@@ -178,6 +178,12 @@ TypeSet TypesOfJsonString(std::string_view text, TypeSet candidates) {
   return types & candidates;
 }
 
+bool LooksLikeThousands(std::string_view text) {
+  const std::optional<Number> number = SplitNumber(text);
+  return number && number->whole.size() <= 3 && number->whole != "0" &&
+         number->fraction.size() == 3 && number->exponent.empty();
+}
+
 Type BestScalarType(TypeSet types) {
   if (types == kAnyType) return Type::kString;
   for (const Type type :

@@ -20,6 +20,9 @@ TypeSet TypesOfCsvField(std::string_view text, TypeSet candidates);
 TypeSet TypesOfJsonNumber(std::string_view text, TypeSet candidates);
 TypeSet TypesOfJsonString(std::string_view text, TypeSet candidates);
 
+/// Whether a number could be a whole one with a point between its thousands, such as 1.234.
+bool LooksLikeThousands(std::string_view text);
+
 /// The most specific type in the set that is not a STRUCT.
 Type BestScalarType(TypeSet types);
 
