@@ -52,8 +52,12 @@ def sparse(column: Column) -> Column:
 def prose(name: str, words: int) -> Column:
     """Words of skewed frequency, with commas, quotes, accents and line breaks among them."""
     chance = f"hash(i || '{name}' || w)"
-    word = f"substr(md5(pow(20000, {chance} % 1000 / 1000)::INT::VARCHAR), 1, 2 + ({chance} % 8)::INT)"
-    mark = f"""coalesce([',', ',', ',', '.', '.', 'é', '"', chr(10)][1 + ({chance} % 97)::INT], '')"""
+    word = (
+        f"substr(md5(pow(20000, {chance} % 1000 / 1000)::INT::VARCHAR), 1, 2 + ({chance} % 8)::INT)"
+    )
+    mark = (
+        f"""coalesce([',', ',', ',', '.', '.', 'é', '"', chr(10)][1 + ({chance} % 97)::INT], '')"""
+    )
     count = f"{words // 2} + {pick(name, words)}"
     value = f"array_to_string([{word} || {mark} for w in range({count})], ' ')"
     return Column(name, "STRING", "VARCHAR", value)

@@ -42,7 +42,8 @@ std::string_view TakeDeclaredDelimiter(std::string_view& text, char line_end) {
 auto Rank(const CsvSample& sample) {
   const CsvRecord* header = sample.header();
   // Rows that are never split the way the header is show that the character is only text.
-  const bool splits = header != nullptr && header->cells.size() > 1 && sample.Fit() > 0;
+  const bool splits =
+      header != nullptr && header->cells.size() > 1 && !header->has_bad_quotes && sample.Fit() > 0;
   return std::tuple(sample.known_names(), splits, splits ? sample.Fit() : 0);
 }
 
@@ -144,8 +145,9 @@ CsvLayout SettleCsvLayout(const FileHead& head, const CsvReadOptions& options,
     if (names_matter && !IsUtf8(head.text.substr(layout.preamble_bytes, header->size))) {
       throw Error(layout.header_source + ": the header is not valid UTF-8; save the file as UTF-8");
     }
-    if (header->ends_in_quotes) {
-      throw Error(layout.header_source + ": the header has a quote that is never closed");
+    if (header->has_bad_quotes) {
+      throw Error(layout.header_source +
+                  ": the header has a quote that is not closed where its field ends");
     }
     layout.preamble_bytes += header->size;
   }

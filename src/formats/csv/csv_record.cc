@@ -2,16 +2,14 @@
 
 #include <absl/strings/ascii.h>
 
-#include <algorithm>
-
 namespace joist::formats {
 namespace {
 
-// Where the field that starts at `at` ends, or npos if its quote is never closed.
+// Where the field that starts at `at` ends.
 std::size_t FindFieldEnd(std::string_view text, std::size_t at, Framing framing) {
   while (at < text.size() && text[at] == '"') {
     at = text.find('"', at + 1);
-    if (at++ == std::string_view::npos) return std::string_view::npos;
+    if (at++ == std::string_view::npos) return text.size();
   }
   while (at < text.size() && text[at] != framing.delimiter && text[at] != framing.line_end) ++at;
   return at;
@@ -27,7 +25,7 @@ std::optional<std::string_view> Unquote(std::string_view field, std::string& scr
   scratch.clear();
   for (; quote != std::string_view::npos; quote = rest.find('"')) {
     if (quote + 1 == rest.size() || rest[quote + 1] != '"') return std::nullopt;
-    scratch.append(rest.data(), quote + 1);
+    scratch += rest.substr(0, quote + 1);
     rest.remove_prefix(quote + 2);
   }
   return scratch += rest;
@@ -43,11 +41,13 @@ CsvRecord SplitRecord(std::string_view text, Framing framing) {
   CsvRecord record;
   std::string scratch;
   for (std::size_t at = 0;;) {
-    const std::size_t found = FindFieldEnd(text, at, framing);
-    record.ends_in_quotes = found == std::string_view::npos;
-    const std::size_t end = std::min(found, text.size());
+    const std::size_t end = FindFieldEnd(text, at, framing);
     std::string_view cell = absl::StripAsciiWhitespace(text.substr(at, end - at));
-    if (cell.starts_with('"')) cell = Unquote(cell, scratch).value_or(cell);
+    if (cell.starts_with('"')) {
+      const std::optional<std::string_view> unquoted = Unquote(cell, scratch);
+      record.has_bad_quotes |= !unquoted;
+      cell = unquoted.value_or(cell);
+    }
     record.cells.emplace_back(absl::StripAsciiWhitespace(cell));
     at = end + 1;
     if (end == text.size() || text[end] == framing.line_end) {

@@ -21,7 +21,8 @@ struct CsvRecord {
   /// The bytes that it takes, with its line end.
   std::size_t size = 0;
   bool has_line_end = false;
-  bool ends_in_quotes = false;
+  /// Whether a quote is not closed, or is closed before the end of its field.
+  bool has_bad_quotes = false;
 
   /// The number of cells, but for empty ones at the end. It is 0 for a blank record.
   std::size_t Width() const;

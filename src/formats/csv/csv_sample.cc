@@ -47,7 +47,8 @@ CsvSample::CsvSample(std::string_view text, bool is_whole_file, Framing framing,
     if (!record.has_line_end && !is_whole_file) break;
     text.remove_prefix(record.size);
     const bool is_leading_blank = !skipped_rows && records_.empty() && record.Width() == 0;
-    if ((to_skip-- > 0 || is_leading_blank) && !record.ends_in_quotes) {
+    const bool swallows_rest = record.has_bad_quotes && !record.has_line_end;
+    if ((to_skip-- > 0 || is_leading_blank) && !swallows_rest) {
       first_offset_ += record.size;
     } else {
       cells += record.cells.size();

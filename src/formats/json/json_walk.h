@@ -45,7 +45,10 @@ inline bool IsNumber(std::string_view token) {
   } else if (!take_digits()) {
     return false;
   }
-  if (*at == '.' && (++at, !take_digits())) return false;
+  if (*at == '.') {
+    ++at;
+    if (!take_digits()) return false;
+  }
   if (*at == 'e' || *at == 'E') {
     at += at[1] == '+' || at[1] == '-' ? 2 : 1;
     if (!take_digits()) return false;
@@ -68,7 +71,7 @@ class Lines {
   bool Next() {
     while (!rest_.empty()) {
       const std::size_t size = rest_.find('\n');
-      line_ = TrimEnd({rest_.data(), size});
+      line_ = TrimEnd(rest_.substr(0, size));
       if (next_escape_ < rest_.data()) {
         next_escape_ = rest_.data() + std::min(rest_.find('\\'), rest_.size());
       }

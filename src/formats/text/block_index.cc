@@ -40,12 +40,8 @@ ReadBytes BlockIndex::ReaderAt(arrow::io::RandomAccessFile& file, std::int64_t o
 std::optional<Chunk> BlockIndex::Read(arrow::io::RandomAccessFile& file, std::int64_t block,
                                       ChunkBuffer& buffer) {
   if (EndOf(block) <= first_record_) return std::nullopt;
-  if (framing_.delimiter == '\0') return ReadLines(file, block, buffer);
-  for (std::int64_t start; (start = NearestStart(block)) < EndOf(block);) {
-    Chunk chunk = ReadQuoted(file, start, buffer);
-    if (start >= block * block_bytes_) return chunk;
-  }
-  return std::nullopt;
+  return framing_.delimiter == '\0' ? ReadLines(file, block, buffer)
+                                    : ReadQuoted(file, block, buffer);
 }
 
 std::optional<Chunk> BlockIndex::ReadLines(arrow::io::RandomAccessFile& file, std::int64_t block,
@@ -67,22 +63,34 @@ std::optional<Chunk> BlockIndex::ReadLines(arrow::io::RandomAccessFile& file, st
   return Chunk{buffer.text().substr(from, end - from), std::move(start)};
 }
 
-Chunk BlockIndex::ReadQuoted(arrow::io::RandomAccessFile& file, std::int64_t offset,
-                             ChunkBuffer& buffer) {
+std::optional<Chunk> BlockIndex::ReadQuoted(arrow::io::RandomAccessFile& file, std::int64_t block,
+                                            ChunkBuffer& buffer) {
+  // One thread at a time goes where none has been, since a second could only repeat its work.
+  std::unique_lock lock(starts_mutex_);
+  while (std::ssize(starts_) <= block + 1 && starts_.back() < size_) {
+    if (scan_error_) std::rethrow_exception(scan_error_);
+    const std::int64_t start = starts_.back();
+    try {
+      Chunk chunk = ReadToBlockEnd(file, start, buffer);
+      const std::int64_t next = start + std::ssize(chunk.text);
+      starts_.resize(next < size_ ? next / block_bytes_ + 1 : blocks() + 1, next);
+      if (start / block_bytes_ == block) return chunk;
+    } catch (const Error&) {
+      scan_error_ = std::current_exception();
+    }
+  }
+  const std::int64_t start = starts_[block];
+  lock.unlock();
+  return start < EndOf(block) ? std::optional(ReadToBlockEnd(file, start, buffer)) : std::nullopt;
+}
+
+Chunk BlockIndex::ReadToBlockEnd(arrow::io::RandomAccessFile& file, std::int64_t offset,
+                                 ChunkBuffer& buffer) {
   ChunkStart start = StartAt(offset);
   buffer.Clear();
   const std::size_t size = buffer.FillRecords(0, EndOf(offset / block_bytes_) - 1 - offset,
                                               ReaderAt(file, offset), framing_, start);
-  const std::int64_t next = offset + static_cast<std::int64_t>(size);
-  const std::size_t known_blocks = next / block_bytes_ + 1;
-  const std::lock_guard lock(starts_mutex_);
-  starts_.resize(std::max(starts_.size(), known_blocks), next);
   return {buffer.text().substr(0, size), std::move(start)};
-}
-
-std::int64_t BlockIndex::NearestStart(std::int64_t block) {
-  const std::lock_guard lock(starts_mutex_);
-  return starts_[std::min<std::size_t>(block, starts_.size() - 1)];
 }
 
 ChunkStart BlockIndex::StartAt(std::int64_t offset) {

@@ -3,6 +3,7 @@
 #include <arrow/io/type_fwd.h>
 
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -43,10 +44,10 @@ class BlockIndex : public std::enable_shared_from_this<BlockIndex> {
 
   std::optional<Chunk> ReadLines(arrow::io::RandomAccessFile& file, std::int64_t block,
                                  ChunkBuffer& buffer);
-  /// Reads from the record at `offset` to the end of its block, and notes the next start.
-  Chunk ReadQuoted(arrow::io::RandomAccessFile& file, std::int64_t offset, ChunkBuffer& buffer);
-  /// The first record start in or after a block, or else the last one that is known.
-  std::int64_t NearestStart(std::int64_t block);
+  std::optional<Chunk> ReadQuoted(arrow::io::RandomAccessFile& file, std::int64_t block,
+                                  ChunkBuffer& buffer);
+  /// Reads the record at `offset`, and the others that start in its block.
+  Chunk ReadToBlockEnd(arrow::io::RandomAccessFile& file, std::int64_t offset, ChunkBuffer& buffer);
 
   ChunkStart StartAt(std::int64_t offset);
   std::int64_t LineAt(std::int64_t offset);
@@ -59,7 +60,8 @@ class BlockIndex : public std::enable_shared_from_this<BlockIndex> {
   std::int64_t block_bytes_;
 
   std::mutex starts_mutex_;
-  std::vector<std::int64_t> starts_;  // of the first blocks
+  std::vector<std::int64_t> starts_;  // the first record start in or after each of the first blocks
+  std::exception_ptr scan_error_;
 
   std::mutex lines_mutex_;
   std::vector<std::int64_t> lines_{1};  // at the first byte of each of the first blocks

@@ -58,7 +58,9 @@ bool ChunkBuffer::FillTo(std::size_t size, const ReadBytes& read) {
 std::size_t ChunkBuffer::FillRecords(std::size_t from, std::size_t offset, const ReadBytes& read,
                                      Framing framing, const ChunkStart& start) {
   constexpr std::size_t kFirstReach = 4096;
-  for (std::size_t reach = kFirstReach;; reach = std::min(reach * 8, kMaxRowBytes + 1)) {
+  for (std::size_t reach = kFirstReach;; reach = std::min(reach * 2, kMaxRowBytes + 1)) {
+    // Memory costs nothing until it is written, whereas growing it needs room for two copies.
+    if (reach > kChunkBytes) Reserve(offset + kMaxRowBytes + 1);
     const bool has_more = FillTo(offset + reach, read);
     if (size_ == from) return from;
     if (!has_more && text().back() != framing.line_end) {

@@ -128,7 +128,7 @@ RecordSearch FindQuotedRecord(std::string_view text, std::size_t offset, Framing
 std::int64_t CountByte(std::string_view text, char byte) {
   std::size_t count = 0;
   for (; text.size() >= kBlock; text.remove_prefix(kBlock)) {
-    count += hwy::PopCount(Match(text.data(), byte));
+    count += hwy::PopCount(Match(&text.front(), byte));
   }
   return static_cast<std::int64_t>(count) + std::ranges::count(text, byte);
 }

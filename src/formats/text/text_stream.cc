@@ -96,7 +96,13 @@ std::optional<Chunk> TextStream::Next(RecordLayout records, ChunkBuffer& buffer)
       0, chunk_bytes_ - 1, [this](char* out, std::size_t size) { return Read(out, size); }, framing,
       start);
   if (end == 0) return std::nullopt;
-  ahead_.replace(0, std::exchange(ahead_used_, 0), buffer.text().substr(end));
+  const std::string_view unused = buffer.text().substr(end);
+  if (ahead_used_ < ahead_.size()) {
+    ahead_used_ -= unused.size();
+  } else {
+    ahead_ = unused;
+    ahead_used_ = 0;
+  }
   const std::string_view text = buffer.text().substr(0, end);
   next_line_ += CountByte(text, framing.line_end);
   return Chunk{text, std::move(start)};

@@ -34,7 +34,7 @@ bool Parses(std::string_view text) {
 std::string_view TakeDigits(std::string_view& text) {
   std::size_t count = 0;
   while (count < text.size() && IsDigit(text[count])) ++count;
-  const std::string_view digits(text.data(), count);
+  const std::string_view digits = text.substr(0, count);
   text.remove_prefix(count);
   return digits;
 }

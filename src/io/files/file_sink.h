@@ -66,7 +66,7 @@ class PendingText {
 
 /// Opens a sink before any element flows, and discards it if the run fails.
 template <class Open>
-auto PlanSink(Pipeline& pipeline, Open open) {
+auto PlanSink(Pipeline& pipeline, const Open& open) {
   return pipeline.Plan([&pipeline, open] {
     auto sink = open();
     pipeline.OnExit([sink] { sink->Discard(); });

@@ -20,7 +20,7 @@ class LineReader final : public FileReader<std::string> {
     const bool is_utf8 = IsUtf8(chunk->text);
     std::int64_t lines = 0;
     for (std::string_view rest = chunk->text; !rest.empty(); ++lines) {
-      std::string_view line(rest.data(), rest.find('\n'));
+      std::string_view line = rest.substr(0, rest.find('\n'));
       rest.remove_prefix(line.size() + 1);
       if (line.ends_with('\r')) line.remove_suffix(1);
       if (!is_utf8 && !IsUtf8(line)) {
