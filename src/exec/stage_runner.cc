@@ -27,8 +27,10 @@ class StageRunner::FanOut final : public Receiver {
 
 class StageRunner::Node final : public Receiver, public internal::StepContext {
  public:
-  Node(const Step& step, StageHost& host, std::vector<Receiver*> outputs)
-      : step_(step), host_(host), metrics_(host.NewMetrics(step)), outputs_(std::move(outputs)) {
+  /// With no `metrics` it is an attempt that will be lost.
+  Node(const Step& step, StageHost& host, internal::MetricCells* metrics,
+       std::vector<Receiver*> outputs)
+      : step_(step), host_(host), metrics_(metrics), outputs_(std::move(outputs)) {
     if (step.make_operator) Guard([&] { operator_ = step.make_operator(*this); });
   }
 
@@ -38,8 +40,15 @@ class StageRunner::Node final : public Receiver, public internal::StepContext {
     if (!operator_) return outputs_.front()->Receive(batch);
     Guard([&] {
       host_.BeforeStep(batch);
+      if (batch.empty()) return;
+      if (std::exchange(owes_lost_attempt_, false)) RunLostAttempt(*batch.Copy());
       operator_->Receive(batch);
     });
+  }
+
+  void StartBundle() {
+    owes_lost_attempt_ = step_.kind == Step::Kind::kParDo && host_.retries_bundles();
+    Call(&internal::Operator::StartBundle);
   }
 
   void Call(void (internal::Operator::*method)()) {
@@ -48,7 +57,7 @@ class StageRunner::Node final : public Receiver, public internal::StepContext {
 
   template <class Body>
   void Guard(const Body& body) {
-    const internal::MetricCells::Scope scope(&metrics_);
+    const internal::MetricCells::Scope scope(metrics_);
     try {
       body();
     } catch (const StepError&) {
@@ -62,12 +71,25 @@ class StageRunner::Node final : public Receiver, public internal::StepContext {
   }
 
  private:
+  /// A whole bundle on an instance of its own, of which only the outside effects remain.
+  void RunLostAttempt(AnyBatch& batch) {
+    FanOut nowhere({});
+    Node attempt(step_, host_, nullptr, std::vector<Receiver*>(outputs_.size(), &nowhere));
+    attempt.Call(&internal::Operator::Setup);
+    attempt.Call(&internal::Operator::StartBundle);
+    attempt.Receive(batch);
+    attempt.Call(&internal::Operator::FinishBundle);
+    attempt.Call(&internal::Operator::Teardown);
+  }
+
+  internal::Spiller& spiller() override { return host_.spiller(); }
   const Windowing& windowing() const override { return step_.inputs.front()->windowing; }
   Receiver& output(std::size_t index) override { return *outputs_.at(index); }
   std::shared_ptr<const void> SideInput(std::size_t index, const Window& window) override {
     return host_.SideInput(*step_.side_inputs[index], window);
   }
   void AfterCommit(std::function<void()> callback) override {
+    if (metrics_ == nullptr) return;
     host_.AfterCommit([this, callback = std::move(callback)] { Guard(callback); });
   }
   Instant Now() const override { return host_.Now(); }
@@ -80,9 +102,10 @@ class StageRunner::Node final : public Receiver, public internal::StepContext {
 
   const Step& step_;
   StageHost& host_;
-  internal::MetricCells& metrics_;
+  internal::MetricCells* metrics_;
   std::vector<Receiver*> outputs_;
   std::unique_ptr<internal::Operator> operator_;
+  bool owes_lost_attempt_ = false;
 };
 
 StageRunner::StageRunner(const FusedStage& stage, StageHost& host)
@@ -92,7 +115,7 @@ StageRunner::StageRunner(const FusedStage& stage, StageHost& host)
     std::vector<Receiver*> outputs;
     outputs.reserve(step.outputs.size());
     for (const internal::Collection* output : step.outputs) outputs.push_back(&ReceiverOf(*output));
-    nodes_[i] = std::make_unique<Node>(step, host, std::move(outputs));
+    nodes_[i] = std::make_unique<Node>(step, host, &host.NewMetrics(step), std::move(outputs));
     node_of_step_[&step] = nodes_[i].get();
   }
 }
@@ -111,8 +134,7 @@ Receiver& StageRunner::ReceiverOf(const internal::Collection& collection) {
 
 void StageRunner::StartBundle() {
   while (set_up_count_ < nodes_.size()) nodes_[set_up_count_++]->Call(&internal::Operator::Setup);
-  for (const auto& node : nodes_ | std::views::reverse)
-    node->Call(&internal::Operator::StartBundle);
+  for (const auto& node : nodes_ | std::views::reverse) node->StartBundle();
 }
 
 void StageRunner::FinishBundle() {

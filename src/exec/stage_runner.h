@@ -19,6 +19,9 @@ class StageHost : public Bundle {
                                                 const Window& window) = 0;
   virtual internal::MetricCells& NewMetrics(const internal::Step& step) = 0;
   virtual std::size_t memory_allowance() const = 0;
+  virtual internal::Spiller& spiller() = 0;
+  /// Whether each stateless ParDo first runs the start of a bundle as an attempt that is lost.
+  virtual bool retries_bundles() const = 0;
   /// Called before each step gets a batch, which it may change. It throws to stop a failed run.
   virtual void BeforeStep(internal::AnyBatch& batch) = 0;
 

@@ -66,6 +66,7 @@ Collection& Pipeline::AddOutput(Step& step, std::unique_ptr<const internal::AnyB
 }
 
 void Pipeline::Refuse(std::string_view reason) const {
+  has_refused_ = true;
   throw UsageError(scope_ + ": " + std::string(reason));
 }
 

@@ -5,11 +5,10 @@
 #include "joist/model/pipeline.h"
 #include "runners/local/job.h"
 #include "runners/local/keyed/partition.h"
+#include "values/log.h"
 
 namespace joist {
 namespace {
-
-void Warn(const std::string& message) { fmt::print(stderr, "warning: {}\n", message); }
 
 void ReportDropped(const Metrics& metrics) {
   for (const MetricValue& metric : metrics.values) {
@@ -36,6 +35,7 @@ void CleanUp(std::vector<std::function<void()>>& cleanups) {
 RunResult Pipeline::Run(const RunControl& control) {
   if (std::exchange(has_run_, true)) throw UsageError("a pipeline runs only once");
   internal::MetricBook book;
+  RunResult result;
   try {
     const local::Settings settings = local::Settings::From(options_);
     options_.Validate();
@@ -50,13 +50,13 @@ RunResult Pipeline::Run(const RunControl& control) {
       if (control.on_progress) control.on_progress(metrics);
     };
     if (should_cancel_ && should_cancel_()) throw Cancelled();
-    local::RunJob(graph_, settings, watched, book);
+    result.snapshot = local::RunJob(graph_, settings, watched, book);
   } catch (...) {
     CleanUp(cleanups_);
     throw;
   }
   CleanUp(cleanups_);
-  RunResult result{book.Read()};
+  result.metrics = book.Read();
   ReportDropped(result.metrics);
   return result;
 }

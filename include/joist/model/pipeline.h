@@ -14,14 +14,25 @@
 
 namespace joist {
 
+/// The state, timers, watermarks and source positions of a suspended run. It lies in a file with
+/// no name, and lasts as long as the object.
+class Snapshot;
+
 struct RunResult {
   Metrics metrics;
+  /// Set only if the run was suspended.
+  std::shared_ptr<const Snapshot> snapshot;
 };
 
 struct RunControl {
   /// Called about ten times a second on the thread that called Run, with the metrics so far.
   /// What it throws ends the run.
   std::function<void(const Metrics&)> on_progress;
+  /// Asked on that thread whenever an unbounded run has no element on its way. If it says so, Run
+  /// returns with a snapshot.
+  std::function<bool()> should_suspend;
+  /// A snapshot of a pipeline that was built in the same way, to carry on from.
+  std::shared_ptr<const Snapshot> resume_from;
 };
 
 class Cancelled : public Error {
@@ -88,6 +99,7 @@ class Pipeline {
 
   const internal::Graph& graph() const { return graph_; }
   bool has_run() const { return has_run_; }
+  bool has_refused() const { return has_refused_; }
 
  private:
   static std::string UniqueName(const std::string& name, std::set<std::string>& taken);
@@ -101,6 +113,7 @@ class Pipeline {
   std::vector<std::function<void()>> cleanups_;
   std::function<bool()> should_cancel_;
   bool has_run_ = false;
+  mutable bool has_refused_ = false;
 };
 
 }  // namespace joist

@@ -8,7 +8,8 @@ namespace joist::local {
 
 /// Runs a pipeline on this machine's threads until its watermarks reach the end of time. When it
 /// returns or throws, every DoFn has been torn down and destroyed.
-void RunJob(const internal::Graph& graph, const Settings& settings, const RunControl& control,
-            internal::MetricBook& metrics);
+/// Returns a snapshot if the run was suspended.
+std::shared_ptr<const Snapshot> RunJob(const internal::Graph& graph, const Settings& settings,
+                                       const RunControl& control, internal::MetricBook& metrics);
 
 }  // namespace joist::local

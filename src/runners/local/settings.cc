@@ -40,7 +40,11 @@ Settings Settings::From(Options& options) {
       "memory_limit", {half}, "Memory for groupings, state and side inputs; the rest spills");
   if (memory.bytes < kLeastMemory) throw UsageError("--memory_limit must be at least 1MB");
 
-  return {static_cast<std::size_t>(threads), static_cast<std::size_t>(memory.bytes)};
+  return {
+      static_cast<std::size_t>(threads), static_cast<std::size_t>(memory.bytes),
+      options.Get<bool>("checking", false, "Encode, reorder and retry elements, as a cluster may"),
+      options.Find<Duration>("stall_timeout",
+                             "Fail if windows wait this long for a watermark that does not move")};
 }
 
 }  // namespace joist::local

@@ -12,6 +12,8 @@ struct Settings {
 
   std::size_t threads;
   std::size_t memory_limit;
+  bool checking;
+  std::optional<Duration> stall_timeout;
 };
 
 }  // namespace joist::local

@@ -22,12 +22,12 @@ bool WaitsFor(const Stage& stage, const Stage& other, std::set<const Stage*>& se
 
 }  // namespace
 
-Stages::Stages(const internal::Graph& graph, Storage& storage)
+Stages::Stages(const internal::Graph& graph, Storage& storage, bool checking)
     : stage_of_step_(graph.steps.size()) {
   for (exec::FusedStage& fused : exec::Fuse(graph)) {
     Stage& stage = stages_.emplace_back(stages_.size(), std::move(fused));
     stage_of_step_[stage.root().index] = &stage;
-    stage.driver = NewDriver(stage, storage);
+    stage.driver = NewDriver(stage, storage, checking);
     for (const Step* view : stage.root().side_inputs) stage.gates.push_back(&Of(*view));
   }
   for (const Stage& stage : stages_) {
@@ -36,7 +36,7 @@ Stages::Stages(const internal::Graph& graph, Storage& storage)
   PassGatesUpstream();
 }
 
-std::unique_ptr<Driver> Stages::NewDriver(Stage& stage, Storage& storage) {
+std::unique_ptr<Driver> Stages::NewDriver(Stage& stage, Storage& storage, bool checking) {
   const Step& root = stage.root();
   switch (root.kind) {
     case Step::Kind::kImpulse:
@@ -47,7 +47,7 @@ std::unique_ptr<Driver> Stages::NewDriver(Stage& stage, Storage& storage) {
       return std::make_unique<ViewDriver>(root);
     case Step::Kind::kGroupByKey:
     case Step::Kind::kStatefulParDo:
-      return NewKeyedDriver(root, storage);
+      return NewKeyedDriver(root, storage, checking);
     default:
       break;
   }

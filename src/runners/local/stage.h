@@ -33,7 +33,7 @@ struct Stage {
 /// The stages of a pipeline, each after those that it reads from.
 class Stages {
  public:
-  Stages(const internal::Graph& graph, Storage& storage);
+  Stages(const internal::Graph& graph, Storage& storage, bool checking);
 
   std::deque<Stage>& all() { return stages_; }
   Stage& Of(const internal::Step& root) { return *stage_of_step_[root.index]; }
@@ -45,7 +45,7 @@ class Stages {
   void ForgetPastViews();
 
  private:
-  std::unique_ptr<Driver> NewDriver(Stage& stage, Storage& storage);
+  std::unique_ptr<Driver> NewDriver(Stage& stage, Storage& storage, bool checking);
   void PassGatesUpstream();
 
   std::deque<Stage> stages_;

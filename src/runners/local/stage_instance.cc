@@ -1,5 +1,9 @@
 #include "runners/local/stage_instance.h"
 
+#include <algorithm>
+#include <numeric>
+#include <random>
+
 namespace joist::local {
 
 using internal::AnyBatch;
@@ -20,6 +24,34 @@ class QueueInlet final : public Inlet {
  private:
   const Stage& target_;
   Scheduler& scheduler_;
+};
+
+/// Reorders a batch and passes it through its coder. Rows are spared: they have no coder of the
+/// user's, and would lose their source positions.
+void Disturb(AnyBatch& batch) {
+  if (dynamic_cast<internal::Batch<Row>*>(&batch) != nullptr) return;
+  std::vector<std::uint32_t> order(batch.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::shuffle(order, std::minstd_rand(order.size()));
+  Encoder encoded;
+  batch.Select(order)->Encode(encoded);
+  batch.Clear();
+  Decoder in(encoded.view());
+  batch.Decode(in);
+  if (!in.done()) Decoder::ThrowDamaged();
+}
+
+class DisturbingInlet final : public Inlet {
+ public:
+  explicit DisturbingInlet(std::unique_ptr<Inlet> inner) : inner_(std::move(inner)) {}
+  void Receive(AnyBatch& batch) override {
+    Disturb(batch);
+    if (!batch.empty()) inner_->Receive(batch);
+  }
+  void Close() override { inner_->Close(); }
+
+ private:
+  std::unique_ptr<Inlet> inner_;
 };
 
 }  // namespace
@@ -56,6 +88,10 @@ internal::Receiver& StageInstance::Exit(const internal::Step& consumer) {
     const Stage& target = resources_.stages.Of(consumer);
     inlet = target.pipelined != nullptr ? std::make_unique<QueueInlet>(target, scheduler_)
                                         : target.driver->NewInlet();
+    // The order of a side input's panes says which is the latest.
+    if (resources_.settings.checking && consumer.kind != internal::Step::Kind::kView) {
+      inlet = std::make_unique<DisturbingInlet>(std::move(inlet));
+    }
   }
   return *inlet;
 }
@@ -71,7 +107,10 @@ internal::MetricCells& StageInstance::NewMetrics(const internal::Step& step) {
 
 std::size_t StageInstance::memory_allowance() const { return resources_.storage.allowance() / 4; }
 
-void StageInstance::BeforeStep(AnyBatch& /*batch*/) { scheduler_.ThrowIfFailed(); }
+void StageInstance::BeforeStep(AnyBatch& batch) {
+  scheduler_.ThrowIfFailed();
+  if (resources_.settings.checking) Disturb(batch);
+}
 
 Advice StageInstance::Advise() {
   scheduler_.ThrowIfFailed();

@@ -30,6 +30,8 @@ class StageInstance final : private exec::StageHost {
   std::shared_ptr<const void> SideInput(const internal::Step& view, const Window& window) override;
   internal::MetricCells& NewMetrics(const internal::Step& step) override;
   std::size_t memory_allowance() const override;
+  internal::Spiller& spiller() override { return resources_.storage; }
+  bool retries_bundles() const override { return resources_.settings.checking; }
   void BeforeStep(internal::AnyBatch& batch) override;
   internal::StepContext::Advice Advise() override;
   void Share(std::unique_ptr<internal::AnyBatch> work) override;

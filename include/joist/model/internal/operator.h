@@ -55,6 +55,8 @@ class StepContext : public Bundle {
   /// How much memory the instance may keep from one batch to the next.
   virtual std::size_t memory_allowance() const = 0;
 
+  virtual Spiller& spiller() = 0;
+
   // For splittable steps. `work` is a batch of the step's own input.
 
   /// Asked between claims.

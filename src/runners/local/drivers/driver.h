@@ -63,7 +63,8 @@ class Clock {
   std::optional<Instant> scripted_;
 };
 
-/// For a GroupByKey or a stateful ParDo.
-std::unique_ptr<Driver> NewKeyedDriver(const internal::Step& step, Storage& storage);
+/// For a GroupByKey or a stateful ParDo. If `checking`, state is encoded and decoded between
+/// rounds.
+std::unique_ptr<Driver> NewKeyedDriver(const internal::Step& step, Storage& storage, bool checking);
 
 }  // namespace joist::local

@@ -25,9 +25,10 @@ class ShuffleInlet final : public Inlet {
 
 class KeyedDriver final : public Driver {
  public:
-  KeyedDriver(const Step& step, Storage& storage)
+  KeyedDriver(const Step& step, Storage& storage, bool checking)
       : step_(step),
         storage_(storage),
+        checking_(checking),
         shuffle_(*step.keys, LayoutFor(step), storage),
         partitions_(shuffle_.layout().partitions()),
         wakes_(partitions_.size()) {}
@@ -49,6 +50,11 @@ class KeyedDriver final : public Driver {
     std::vector<StoredBatch> input = std::exchange(shuffle_.partition(task.partition), {});
     stage.AsRoot([&] {
       if (IsBounded()) return RunWhole(std::move(input), shuffle_.layout(), stage);
+      if (checking_ && partitions_[task.partition]) {
+        const std::unique_ptr<Partition> old = std::move(partitions_[task.partition]);
+        old->Snapshot(
+            [&](std::string_view record) { PartitionAt(task.partition).Restore(record, stage); });
+      }
       Partition& partition = PartitionAt(task.partition);
       partition.Run(std::move(input), clocks_, stage);
       wakes_[task.partition] = partition.NextWakes();
@@ -143,6 +149,7 @@ class KeyedDriver final : public Driver {
 
   const Step& step_;
   Storage& storage_;
+  bool checking_;
   Shuffle shuffle_;
   std::vector<std::unique_ptr<Partition>> partitions_;
   std::vector<Wakes> wakes_;
@@ -151,8 +158,8 @@ class KeyedDriver final : public Driver {
 
 }  // namespace
 
-std::unique_ptr<Driver> NewKeyedDriver(const Step& step, Storage& storage) {
-  return std::make_unique<KeyedDriver>(step, storage);
+std::unique_ptr<Driver> NewKeyedDriver(const Step& step, Storage& storage, bool checking) {
+  return std::make_unique<KeyedDriver>(step, storage, checking);
 }
 
 }  // namespace joist::local
