@@ -66,16 +66,27 @@ void CheckGroupable(const AnyCollection& input) {
   }
 }
 
+void CheckSideInputs(const AnyCollection& input, const SideSteps& sides) {
+  for (const Step* side : sides) {
+    if (IsGlobal(input.windowing()) && !IsGlobal(side->inputs.front()->windowing)) {
+      input.pipeline().Refuse(
+          "elements in the global window cannot read a side input with other windows");
+    }
+  }
+}
+
 }  // namespace
+
+Collection& AddAwait(const AnyCollection& input, const SideSteps& sides) {
+  CheckSideInputs(input, sides);
+  return AddRelayStep(input.pipeline(),
+                      {Step::Kind::kParDo, {&input.node()}, sides, RelayFactory(nullptr)});
+}
 
 Step& AddParDoStep(const AnyCollection& input, Step::Kind kind, const SideSteps& sides,
                    OperatorFactory make_operator) {
   Pipeline& pipeline = input.pipeline();
-  for (const Step* side : sides) {
-    if (IsGlobal(input.windowing()) && !IsGlobal(side->inputs.front()->windowing)) {
-      pipeline.Refuse("elements in the global window cannot read a side input with other windows");
-    }
-  }
+  CheckSideInputs(input, sides);
   Collection* from = &input.node();
   if (kind == Step::Kind::kStatefulParDo && from->windowing.windows->merges() && !from->grouped) {
     pipeline.Refuse("a DoFn cannot keep state in windows that merge");
@@ -83,8 +94,7 @@ Step& AddParDoStep(const AnyCollection& input, Step::Kind kind, const SideSteps&
   if (kind != Step::Kind::kParDo && !sides.empty()) {
     // Only a plain ParDo sets elements aside until their side inputs are ready.
     const Pipeline::Scope scope(pipeline, "AwaitSideInputs");
-    from = &AddRelayStep(
-        pipeline, {.inputs = {from}, .side_inputs = sides, .make_operator = RelayFactory(nullptr)});
+    from = &AddAwait(input, sides);
   }
   return pipeline.AddStep({kind, {from}, sides, std::move(make_operator)});
 }

@@ -32,7 +32,7 @@ struct ReduceFn {
   void Merge(std::optional<T>& result, const std::optional<T>& other) const {
     if (other) Add(result, *other);
   }
-  T Extract(const std::optional<T>& result) const { return *result; }
+  T Extract(const std::optional<T>& result) const { return result.value(); }
 
   F function;
 };

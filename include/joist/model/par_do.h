@@ -28,6 +28,9 @@ using SideSteps = std::vector<const Step*>;
 Step& AddParDoStep(const AnyCollection& input, Step::Kind kind, const SideSteps& sides,
                    OperatorFactory make_operator);
 
+/// The elements of `input`, each held back until its side inputs are ready.
+Collection& AddAwait(const AnyCollection& input, const SideSteps& sides);
+
 template <class Op, class Fn>
 OperatorFactory FactoryOf(const std::function<Fn()>& make) {
   return [make](StepContext& context) { return std::unique_ptr<Operator>(new Op(make, context)); };

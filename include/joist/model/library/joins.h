@@ -1,0 +1,153 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <tuple>
+#include <utility>
+#include <variant>
+
+#include "joist/model/basics.h"
+#include "joist/model/group_by_key.h"
+
+// Joins of collections of KV that have one key type, and the same windows and trigger.
+namespace joist {
+namespace internal {
+
+/// Sorts a group of mixed values into one Iterable for each input. Those of a batch share stores.
+template <class K, class... Vs>
+class SeparateInputs final : public Operator {
+  using Mixed = std::variant<Vs...>;
+  static constexpr std::size_t kCount = sizeof...(Vs);
+
+ public:
+  using Out = KV<K, std::tuple<Iterable<Vs>...>>;
+
+  explicit SeparateInputs(StepContext& context) : context_(context) {}
+
+  void Receive(AnyBatch& batch) override {
+    const std::tuple stores{std::make_shared<ValueStore<Vs>>()...};
+    static_cast<Batch<KV<K, Iterable<Mixed>>>&>(batch).ForEach(
+        [&](std::size_t /*index*/, KV<K, Iterable<Mixed>>&& group) {
+          WithIndices<kCount>([&]<std::size_t... kIndex>() {
+            out_.Add(
+                {std::move(group.key), {Select<kIndex>(group.value, std::get<kIndex>(stores))...}});
+          });
+        });
+    out_.stamps = std::move(batch.stamps);
+    context_.output(0).Receive(out_);
+    out_.Clear();
+  }
+
+ private:
+  template <std::size_t kIndex, class V>
+  Iterable<V> Select(const Iterable<Mixed>& group, const std::shared_ptr<ValueStore<V>>& store) {
+    if (group.is_paged()) [[unlikely]] {
+      return SelectPaged<kIndex, V>(group);
+    }
+    const std::size_t begin = store->values.size();
+    for (const Mixed& value : group) {
+      if (const V* own = std::get_if<kIndex>(&value)) store->values.push_back({*own});
+    }
+    if (begin == store->values.size()) return {};
+    return {store, begin, store->values.size()};
+  }
+
+  template <std::size_t kIndex, class V>
+  [[gnu::cold]] Iterable<V> SelectPaged(const Iterable<Mixed>& group) {
+    Bag<V> bag;
+    for (const Mixed& value : group) {
+      if (const V* own = std::get_if<kIndex>(&value)) bag.Add(*own);
+      if (bag.bytes() > context_.memory_allowance() / 4) bag.Spill(context_.spiller());
+    }
+    return bag.Read();
+  }
+
+  StepContext& context_;
+  Batch<Out> out_;
+};
+
+template <class Mixed, std::size_t kIndex, class K, class V>
+PCollection<KV<K, Mixed>> Tagged(PCollection<KV<K, V>> input) {
+  return input | Named("Tag", Map([](KV<K, V>&& pair) {
+                         return KV<K, Mixed>{std::move(pair.key), Mixed(std::in_place_index<kIndex>,
+                                                                        std::move(pair.value))};
+                       }));
+}
+
+}  // namespace internal
+
+/// For each key and window, a tuple with an Iterable of each input's values:
+/// `const auto& [orders, refunds] = group.value;`.
+template <class K, class... Vs>
+auto CoGroupByKey(PCollection<KV<K, Vs>>... inputs) {
+  using namespace internal;
+  using Op = SeparateInputs<K, Vs...>;
+  Pipeline& pipeline = std::get<0>(std::tie(inputs...)).pipeline();
+  const Pipeline::Scope scope(pipeline, "CoGroupByKey");
+  const auto groups = WithIndices<sizeof...(Vs)>([&]<std::size_t... kIndex>() {
+                        return Flatten(std::vector{Tagged<std::variant<Vs...>, kIndex>(inputs)...});
+                      }) |
+                      GroupByKey();
+  return AddOutput<typename Op::Out>(
+      pipeline, AddParDoStep(groups, Step::Kind::kParDo, {}, [](StepContext& context) {
+        return std::unique_ptr<Operator>(new Op(context));
+      }));
+}
+
+template <class Left, class Right>
+struct Joined {
+  Left left;
+  Right right;
+
+  auto operator<=>(const Joined&) const = default;
+};
+
+namespace internal {
+
+template <bool kKeepsLeft, bool kKeepsRight, class K, class A, class B>
+auto Join(std::string_view name, PCollection<KV<K, A>> left, PCollection<KV<K, B>> right) {
+  using Out = KV<K, Joined<std::conditional_t<kKeepsRight, std::optional<A>, A>,
+                           std::conditional_t<kKeepsLeft, std::optional<B>, B>>>;
+  const Pipeline::Scope scope(left.pipeline(), name);
+  return CoGroupByKey(left, right) |
+         FlatMap([](const KV<K, std::tuple<Iterable<A>, Iterable<B>>>& group, Output<Out>& out) {
+           const auto& [lefts, rights] = group.value;
+           for (const A& a : lefts) {
+             for (const B& b : rights) out.Emit({group.key, {a, b}});
+             if constexpr (kKeepsLeft) {
+               if (rights.empty()) out.Emit({group.key, {a, std::nullopt}});
+             }
+           }
+           if constexpr (kKeepsRight) {
+             if (!lefts.empty()) return;
+             for (const B& b : rights) out.Emit({group.key, {std::nullopt, b}});
+           }
+         });
+}
+
+}  // namespace internal
+
+// Each gives a KV<K, Joined> for every pair of values with the same key, window and pane. In an
+// outer join, the side that may be missing is a std::optional.
+
+template <class K, class A, class B>
+auto InnerJoin(PCollection<KV<K, A>> left, PCollection<KV<K, B>> right) {
+  return internal::Join<false, false>("InnerJoin", left, right);
+}
+
+template <class K, class A, class B>
+auto LeftJoin(PCollection<KV<K, A>> left, PCollection<KV<K, B>> right) {
+  return internal::Join<true, false>("LeftJoin", left, right);
+}
+
+template <class K, class A, class B>
+auto RightJoin(PCollection<KV<K, A>> left, PCollection<KV<K, B>> right) {
+  return internal::Join<false, true>("RightJoin", left, right);
+}
+
+template <class K, class A, class B>
+auto FullJoin(PCollection<KV<K, A>> left, PCollection<KV<K, B>> right) {
+  return internal::Join<true, true>("FullJoin", left, right);
+}
+
+}  // namespace joist
