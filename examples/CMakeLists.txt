@@ -1,0 +1,5 @@
+add_executable(wordcount cpp/wordcount.cc)
+target_link_libraries(wordcount PRIVATE Joist::joist)
+
+add_executable(tornadoes cpp/tornadoes.cc)
+target_link_libraries(tornadoes PRIVATE Joist::joist Joist::bigquery)
