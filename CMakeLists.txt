@@ -11,7 +11,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
-foreach(folder values formats model exec runners sql io/files io/bigquery warehouse yaml entry cli)
+foreach(folder values formats model exec runners sql io/files io/bigquery warehouse yaml entry testing cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
     add_subdirectory(src/${folder})
   endif()

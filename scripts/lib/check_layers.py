@@ -11,6 +11,7 @@ ALLOWED["io"] -= {"exec", "runners"}
 ALLOWED["yaml"] -= {"exec", "runners"}
 ALLOWED["warehouse"] = ALLOWED["sql"] | {"warehouse"}
 ALLOWED["entry"] = {*ORDER, "warehouse", "entry"}
+ALLOWED["testing"] = ALLOWED["model"] | {"testing"}
 ALLOWED["cli"] = ALLOWED["entry"] - {"warehouse"} | {"cli"}
 
 INCLUDE = re.compile(r'^#include "(?:joist/)?(\w+)/', re.MULTILINE)

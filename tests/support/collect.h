@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "joist/model/elementwise.h"
+#include "support/errors.h"
 
 namespace joist::testing {
 
@@ -30,17 +31,6 @@ std::vector<T> RunAndCollect(PCollection<T> input) {
   const auto elements = Collect(input);
   input.pipeline().Run();
   return *elements;
-}
-
-/// The message of the Error that `body` throws.
-template <class Body>
-std::string ErrorOf(Body body) {
-  try {
-    body();
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "nothing was thrown";
 }
 
 }  // namespace joist::testing

@@ -1,0 +1,129 @@
+#include "conformance/conformance.h"
+
+namespace joist {
+namespace {
+
+struct SplitBySign {
+  static void Process(int number, Output<int>& positive, Output<std::string>& others) {
+    number > 0 ? positive.Emit(number) : others.Emit(std::to_string(number));
+  }
+};
+
+TEST(Basics, ParDoHasSeveralOutputs) {
+  TestPipeline p;
+  const auto [positive, others] = p | Create({1, -2, 3}) | ParDo(SplitBySign());
+  PAssert(Flatten(positive, positive)).ContainsInAnyOrder({1, 1, 3, 3});
+  PAssert(others | Reshuffle()).ContainsInAnyOrder({"-2"});
+  p.Run();
+}
+
+TEST(Basics, AThrowingFunctionHasDeadLetters) {
+  TestPipeline p;
+  const auto [numbers, failures] =
+      p | Create({"1", "x"}) | Map([](const std::string& text) {
+                                 if (text == "x") throw std::invalid_argument("not a number");
+                                 return std::stoi(text);
+                               }).WithFailures();
+  PAssert(numbers).ContainsInAnyOrder({1});
+  PAssert(failures).ContainsInAnyOrder({{"x", "not a number"}});
+  p.Run();
+}
+
+struct BufferUntilFinish {
+  void Process(const Pair& pair, Instant timestamp, Window window, Output<int>& /*out*/) {
+    held.push_back({pair.value, timestamp, window});
+  }
+  void FinishBundle(Output<int>& out) {
+    for (const Stamped<int>& item : std::exchange(held, {})) {
+      out.EmitIn(item.value, {item.timestamp, item.window});
+    }
+  }
+  std::vector<Stamped<int>> held;
+};
+
+TEST(Basics, FinishBundleEmitsIntoTheWindowsItSaw) {
+  TestPipeline p;
+  const auto numbers =
+      Timed(p, {{"a", 1}, {"a", 11}}) | WindowInto(FixedWindows(10s)) | ParDo(BufferUntilFinish());
+  PAssert(numbers).InWindow(Between(10, 20)).ContainsInAnyOrder({11});
+  p.Run();
+}
+
+TEST(Basics, MetricsCountEachElementOnce) {
+  TestPipeline p;
+  p | Create({1, 2, 3}) | Map([seen = Counter("seen")](int number) {
+    seen.Add(number);
+    return number;
+  });
+  EXPECT_EQ(p.Run().metrics.Total("seen"), 6);
+}
+
+struct CountsCommits {
+  void Process(int /*number*/, Bundle& bundle) const {
+    bundle.AfterCommit([committed = committed] { committed.Add(); });
+  }
+  Counter committed{"committed"};
+};
+
+TEST(Basics, BundlesAreFinalized) {
+  TestPipeline p;
+  p | Create({1, 2, 3}) | ParDo(CountsCommits());
+  EXPECT_EQ(p.Run().metrics.Total("committed"), 3);
+}
+
+TEST(Basics, ValueProvidersAreStaticRunTimeOrNested) {
+  TestPipeline p;
+  const ValueProvider<int> given = 2;
+  const auto doubled = p.options().AtRunTime<int>("size", "").Then([](int n) { return n * 2; });
+  PAssert(p | Impulse() | Map([=](Unit) { return *given + *doubled; })).ContainsInAnyOrder({42});
+  p.options().Set("size", "20");
+  p.Run();
+}
+
+TEST(Sources, GenerateSequenceIsBoundedOrPaced) {
+  TestPipeline p;
+  PAssert(p | GenerateSequence({.from = 5, .to = 20'005}) | CombineGlobally(Sum()))
+      .ContainsInAnyOrder({200'090'000});
+  const auto paced = p | GenerateSequence({.to = 4, .rate = 200});
+  EXPECT_FALSE(paced.is_bounded());
+  PAssert(paced).ContainsInAnyOrder({0, 1, 2, 3});
+  p.Run();
+}
+
+TEST(Sources, PeriodicImpulseStampsItsInstants) {
+  TestPipeline p;
+  const auto ticks = p | PeriodicImpulse({.interval = 4s, .start = At(0), .stop = At(13)}) |
+                     WindowInto(FixedWindows(10s));
+  PAssert(ticks).InWindow(Between(0, 10)).ContainsInAnyOrder({At(0), At(4), At(8)});
+  PAssert(ticks).InWindow(Between(10, 20)).ContainsInAnyOrder({At(12)});
+  p.Run();
+}
+
+/// Emits two seconds at a time, and asks to be resumed.
+struct Resumes {
+  static constexpr Watermarks kWatermarks = Watermarks::kOutputTimestamps;
+  static bool IsUnbounded() { return true; }
+  static OffsetRange InitialRestriction(int size) { return {0, size}; }
+
+  static Continuation Process(int /*size*/, Tracker<OffsetRange>& tracker, int factor,
+                              Output<Pair>& out) {
+    const auto begin = static_cast<int>(tracker.restriction().begin);
+    for (int second = begin; second < begin + 2; ++second) {
+      if (!tracker.TryClaim(second)) return Continuation::Stop();
+      out.EmitAt({"k", second * factor}, At(second));
+    }
+    return Continuation::Resume(1ms);
+  }
+};
+
+TEST(Sources, ASplittableDoFnCheckpointsItselfAndMovesTheWatermark) {
+  TestPipeline p;
+  const auto sums = p | Create({7}) | ParDo(Resumes(), p | Create({10}) | AsSingleton()) |
+                    WindowInto(FixedWindows(5s)) | CombinePerKey(Sum());
+  PAssert(sums).InOnTimePane(Between(0, 5)).ContainsInAnyOrder({{"k", 100}});
+  PAssert(sums).InOnTimePane(Between(5, 10)).ContainsInAnyOrder({{"k", 110}});
+  p.Run();
+}
+
+}  // namespace
+}  // namespace joist

@@ -1,0 +1,55 @@
+#include "conformance/conformance.h"
+
+namespace joist {
+namespace {
+
+TEST(Joins, InnerAndOuter) {
+  TestPipeline p;
+  const auto left = p | Create<Pair>({{"both", 1}, {"both", 2}, {"left", 3}});
+  const auto right = p | Create({"both", "right"}) | WithKeys(std::identity());
+  PAssert(InnerJoin(left, right))
+      .ContainsInAnyOrder({{"both", {1, "both"}}, {"both", {2, "both"}}});
+  PAssert(LeftJoin(left, right) | Keys()).ContainsInAnyOrder({"both", "both", "left"});
+  PAssert(RightJoin(left, right) | Keys()).ContainsInAnyOrder({"both", "both", "right"});
+  PAssert(FullJoin(left, right) | Values())
+      .ContainsInAnyOrder({{1, "both"}, {2, "both"}, {3, std::nullopt}, {std::nullopt, "right"}});
+  p.Run();
+}
+
+TEST(Joins, CoGroupByKeyKeepsInputsOfOneTypeApartWithAGiantKey) {
+  TestPipeline p;
+  const auto pairs = [&](int count) {
+    return p | GenerateSequence({.to = count}) | Map([](std::int64_t) { return Pair{"k", 1}; });
+  };
+  PAssert(CoGroupByKey(pairs(30'000), pairs(0), pairs(2)) | Map([](const auto& group) {
+            const auto& [many, none, few] = group.value;
+            return std::vector{many.ToVector().size(), none.size(), few.size()};
+          }))
+      .ContainsInAnyOrder({{30'000, 0, 2}});
+  p.Run();
+}
+
+TEST(Partition, RefusesAChoiceOutOfRange) {
+  TestPipeline p;
+  p | Create({2}) | Partition(2, std::identity());
+  EXPECT_THAT(ErrorOf([&] { p.Run(); }), HasSubstr("partition 2 was chosen"));
+}
+
+TEST(Wait, HoldsElementsUntilTheSignalsWindowCloses) {
+  TestPipeline p;
+  const auto events = p |
+                      TestStream<Pair>()
+                          .AddTimestamped(Events({1, 11}))
+                          .AdvanceProcessingTime(1s)
+                          .AdvanceWatermarkTo(At(10))
+                          .AdvanceProcessingTime(1s)
+                          .AdvanceWatermarkToInfinity() |
+                      WindowInto(FixedWindows(10s));
+  PAssert(events | WaitOn(events) |
+          Map([](const Pair& pair, Bundle& bundle) { return KV{pair.value, bundle.Now()}; }))
+      .ContainsInAnyOrder({{1, At(1)}, {11, At(2)}});
+  p.Run();
+}
+
+}  // namespace
+}  // namespace joist

@@ -1,0 +1,142 @@
+#include "conformance/conformance.h"
+
+namespace joist {
+namespace {
+
+TEST(Windows, FixedWithAnOffsetAndBeforeTheEpoch) {
+  TestPipeline p;
+  const auto groups = Timed(p, {{"a", -9}, {"a", -8}, {"a", 1}, {"a", 2}}) |
+                      WindowInto(FixedWindows(10s, 2s)) | GroupByKey() | SortValues();
+  PAssert(groups).InOnTimePane(Between(-18, -8)).ContainsInAnyOrder({{"a", {-9}}});
+  PAssert(groups).InFinalPane(Between(-8, 2)).ContainsInAnyOrder({{"a", {-8, 1}}});
+  PAssert(groups).InWindow(Between(2, 12)).ContainsInAnyOrder({{"a", {2}}});
+  p.Run();
+}
+
+TEST(Windows, SlidingPutsAnElementInEach) {
+  TestPipeline p;
+  const auto windowed = Timed(p, {{"a", 1}, {"a", 4}}) | WindowInto(SlidingWindows(5s, 3s));
+  const auto sums = windowed | CombinePerKey(Sum());
+  PAssert(sums).ContainsInAnyOrder({{"a", 1}, {"a", 5}, {"a", 4}});
+  PAssert(sums).InWindow(Between(0, 5)).ContainsInAnyOrder({{"a", 5}});
+  PAssert(windowed | WindowInto(GlobalWindows()) | Values()).ContainsInAnyOrder({1, 1, 4, 4});
+  p.Run();
+}
+
+TEST(Windows, SessionsMergeForEachKeyAndOnlyOnce) {
+  TestPipeline p;
+  const auto groups = Timed(p, {{"a", 0}, {"a", 8}, {"a", 4}, {"a", 13}, {"b", 4}}) |
+                      WindowInto(Sessions(5s)) | GroupByKey() | SortValues();
+  PAssert(groups).InWindow(Between(0, 13)).ContainsInAnyOrder({{"a", {0, 4, 8}}});
+  PAssert(groups).InWindow(Between(13, 18)).ContainsInAnyOrder({{"a", {13}}});
+  PAssert(groups | CombineGlobally(Count())).ContainsInAnyOrder({1, 1, 1});
+  p.Run();
+}
+
+/// A second for timestamps under 10 s, and then the rest of the minute.
+class Uneven final : public WindowFn {
+  std::string Describe() const override { return "Uneven"; }
+  void Assign(Instant timestamp, std::vector<Window>& windows) const override {
+    windows.push_back(timestamp < At(10) ? Window{timestamp, timestamp + 1s} : Between(10, 60));
+  }
+};
+
+TEST(Windows, OfTheUsersOwn) {
+  TestPipeline p;
+  PAssert(Timed(p, {{"a", 1}, {"a", 2}, {"a", 20}, {"a", 30}}) |
+          WindowInto(std::make_shared<Uneven>()) | CombinePerKey(Sum()))
+      .ContainsInAnyOrder({{"a", 1}, {"a", 2}, {"a", 50}});
+  p.Run();
+}
+
+TEST(Windows, TimestampCombinersSetTheOutputsTimestamp) {
+  TestPipeline p;
+  for (const auto& [combiner, expected] :
+       {std::pair(TimestampCombiner::kEarliest, At(2)),
+        std::pair(TimestampCombiner::kLatest, At(7)),
+        std::pair(TimestampCombiner::kEndOfWindow, At(10) - 1ms)}) {
+    PAssert(Timed(p, {{"a", 7}, {"a", 2}}) |
+            WindowInto({.windows = FixedWindows(10s), .timestamps = combiner}) |
+            CombinePerKey(Sum()) | ReifyTimestamps())
+        .ContainsInAnyOrder({{{"a", 9}, expected}});
+  }
+  p.Run();
+}
+
+TEST(Windows, LateElementsFireAgainUntilTheyAreDropped) {
+  TestPipeline p;
+  const auto stream = TestStream<Pair>()
+                          .AddTimestamped(Events({1, 2}))
+                          .AdvanceWatermarkTo(At(12))
+                          .AddTimestamped(Events({3}))
+                          .AdvanceWatermarkTo(At(15))
+                          .AddTimestamped(Events({4, 5}))
+                          .AdvanceWatermarkToInfinity();
+  const auto sums = p | stream |
+                    WindowInto({.windows = FixedWindows(10s),
+                                .accumulation = Accumulation::kAccumulating,
+                                .allowed_lateness = 5s}) |
+                    CombinePerKey(Sum());
+  PAssert(sums).InOnTimePane(Between(0, 10)).ContainsInAnyOrder({{"k", 3}});
+  PAssert(sums).InLatePanes(Between(0, 10)).ContainsInAnyOrder({{"k", 6}});
+  EXPECT_EQ(p.Run().metrics.Total("dropped_late_elements"), 2);
+}
+
+TEST(Windows, FlattenRefusesDifferentOnes) {
+  TestPipeline p;
+  const auto numbers = p | Create({1});
+  EXPECT_THAT(ErrorOf([&] { Flatten(numbers, numbers | WindowInto(FixedWindows(1s))); }),
+              HasSubstr("same windows"));
+}
+
+TEST(SideInputs, AreMatchedByWindowAndAwaited) {
+  TestPipeline p;
+  const auto events = p | TestStream<Pair>()
+                              .AddTimestamped(Events({1, 12}))
+                              .AddTimestamped(Events({7}))
+                              .AdvanceWatermarkTo(At(10))
+                              .AddTimestamped(Events({13, 25}))
+                              .AdvanceWatermarkToInfinity();
+  const auto sum = events | Values() | Filter([](int value) { return value < 20; }) |
+                   WindowInto(FixedWindows(10s)) | CombineGlobally(Sum()) | AsSingleton(-1);
+  PAssert(events | WindowInto(FixedWindows(5s)) |
+          Map([](const Pair& pair, std::int64_t total) { return KV{pair.value, total}; }, sum))
+      .ContainsInAnyOrder({{1, 8}, {7, 8}, {12, 25}, {13, 25}, {25, -1}});
+  p.Run();
+}
+
+TEST(SideInputs, ChangeSlowly) {
+  TestPipeline p;
+  const auto events = p | TestStream<Pair>()
+                              .AddElements({{"order", 1}})
+                              .AddTimestamped({{{"rate", 10}, At(1)}})
+                              .AddElements({{"order", 2}})
+                              .AddTimestamped({{{"rate", 100}, At(2)}})
+                              .AddElements({{"order", 3}})
+                              .AdvanceWatermarkToInfinity();
+  const auto parts = events | Partition(2, [](const Pair& pair) { return pair.key == "rate"; });
+  const auto rate = parts[1] | Values() | WindowInto({.trigger = Repeatedly(AfterCount(1))}) |
+                    Latest() | AsSingleton();
+  PAssert(parts[0] | Map([](const Pair& order, int factor) { return order.value * factor; }, rate))
+      .ContainsInAnyOrder({10, 20, 300});
+  p.Run();
+}
+
+TEST(SideInputs, HaveEveryShape) {
+  TestPipeline p;
+  const auto pairs = p | Create<Pair>({{"a", 1}, {"b", 2}});
+  const auto read = [](const std::string& key, const MapView<std::string, int>& map,
+                       const MultimapView<std::string, int>& multimap, const Iterable<Pair>& all,
+                       const std::vector<Pair>& list) {
+    return std::vector<std::size_t>{static_cast<std::size_t>(map.Find(key).value_or(0)),
+                                    multimap.Find(key).size(), all.size(), list.size()};
+  };
+  PAssert(p | Create({"b", "c"}) |
+          Map(read, pairs | AsMap(), Flatten(pairs, pairs, pairs) | AsMultimap(),
+              pairs | AsIterable(), pairs | AsList()))
+      .ContainsInAnyOrder({{2, 3, 2, 2}, {0, 0, 2, 2}});
+  p.Run();
+}
+
+}  // namespace
+}  // namespace joist
