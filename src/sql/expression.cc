@@ -69,8 +69,13 @@ std::vector<std::uint32_t> Predicate::Matches(const RowBatch& batch) {
 
 std::vector<std::string> Identifiers(std::string_view text) {
   std::vector<std::string> names;
-  for (Token& token : Tokenize(text)) {
-    if (token.kind == Token::Kind::kName) names.push_back(std::move(token.text));
+  const std::vector<Token> tokens = Tokenize(text);
+  for (std::size_t i = 0; tokens[i].kind != Token::Kind::kEnd; ++i) {
+    const bool is_member_or_type = i > 0 && (tokens[i - 1].Is(".") || tokens[i - 1].Is("AS"));
+    const bool is_prefix = tokens[i + 1].Is("(") || tokens[i + 1].kind == Token::Kind::kLiteral;
+    if (tokens[i].kind == Token::Kind::kName && !is_member_or_type && !is_prefix) {
+      names.push_back(tokens[i].text);
+    }
   }
   return names;
 }

@@ -47,7 +47,7 @@ class Predicate {
   Expression expression_;
 };
 
-/// Every identifier in `text`, and so every column that it can read. Needs no schema.
+/// The identifiers in `text` that could be columns: all that it reads, and perhaps more.
 /// Throws InvalidQuery.
 std::vector<std::string> Identifiers(std::string_view text);
 

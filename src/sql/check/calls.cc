@@ -12,6 +12,7 @@
 #include "sql/check/literal.h"
 #include "sql/engine/transfer.h"
 #include "sql/error.h"
+#include "values/scalar_text.h"
 
 namespace joist::sql {
 namespace {
@@ -107,7 +108,10 @@ Value Calls::Cast(Value value, const Field& type, std::string_view function) {
   if (value.type == type) return value;
   if (value.is_null_literal()) return Computed("NULL", type);
   if (value.literal && value.Is(Type::kFloat64) && type.type == Type::kNumeric) {
-    value = PlainLiteral({Token::Kind::kLiteral, value.literal->text});  // keeps every digit
+    Numeric exact;  // from the digits, which a double would round
+    if (ParseText(value.literal->text, exact) == nullptr) {
+      return Computed(QuoteText(ToString(exact)), type);
+    }
   }
   const std::string name = fmt::format("{} {}", function, DescribeType(type));
   const std::span<const Overload> casts = FindOverloads(name);
@@ -142,6 +146,10 @@ Field Calls::ResultType(const Match& match) {
   for (const Field& parameter : match.parameters) {
     names.push_back(ColumnName(names.size()));
     columns += fmt::format(", CAST(NULL AS {}) AS {}", EngineType(parameter), names.back());
+    // Only the first argument of an aggregate varies by row.
+    if (match.overload->is_aggregate && names.size() > 1) {
+      names.back() = Computed("NULL", parameter).sql;
+    }
   }
   const std::string question = fmt::format(
       "SELECT CASE WHEN {} AND bound = typeof(CAST(NULL AS {})) THEN '' ELSE bound END"

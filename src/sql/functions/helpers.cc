@@ -13,6 +13,7 @@ constexpr std::string_view kHelpers[] = {
     // The prefix is kOwnFailure. A NULL message gives NULL.
     "gs_fail(message) AS error('joist: ' || message)",
     "gs_all_known(items) AS list_count(items) = len(items)",
+    "gs_unless_null(x, other) AS CASE WHEN other IS NOT NULL THEN x END",
     "gs_divisor(x, dividend) AS CASE WHEN x <> 0 THEN x WHEN x = 0 AND dividend IS NOT NULL"
     " THEN gs_fail('division by zero') END",
 
@@ -32,8 +33,10 @@ constexpr std::string_view kHelpers[] = {
     // DuckDB divides decimals as doubles, so NUMERIC is divided as a count of billionths.
     "gs_billionths(x) AS CAST(replace(CAST(x AS VARCHAR), '.', '') AS HUGEINT)",
     "gs_numeric(billionths) AS CAST(billionths AS DECIMAL(38,0)) * 0.000000001",
-    "gs_rounded_quotient(a, b) AS sign(a) * sign(b) * (abs(a) // abs(b) * 1000000000"
-    " + (abs(a) % abs(b) * 1000000000 + abs(b) // 2) // abs(b))",
+    "gs_rounded_quotient(a, b) AS CASE WHEN abs(a) % abs(b) > gs_power_of_ten(29)"
+    " THEN gs_fail('Not supported: dividing NUMERIC values that are both above 1e20')"
+    " ELSE sign(a) * sign(b) * (abs(a) // abs(b) * 1000000000"
+    " + (abs(a) % abs(b) * 1000000000 + abs(b) // 2) // abs(b)) END",
     "gs_divide_numeric(a, b) AS list_transform([[gs_billionths(a), gs_billionths(b)]],"
     " lambda pair: gs_numeric(gs_rounded_quotient(pair[1], pair[2])))[1]",
     // In three products, since one with 18 decimals would overflow at 10^20.

@@ -56,7 +56,7 @@ void AddCalendarArithmetic(Overloads& table) {
       {"QUARTER", "to_quarters({0})"}, {"YEAR", "to_years({0})"},
   };
   for (const Part& part : lengths) {
-    const std::string length = Of(part, "CAST($2 AS INTEGER)");
+    const std::string length = Of(part, "CAST(gs_unless_null($2, $1) AS INTEGER)");
     table.push_back({"DATE_ADD " + part.name, "DATE INT64", "gs_date($1 + " + length + ")"});
     table.push_back({"DATE_SUB " + part.name, "DATE INT64", "gs_date($1 - " + length + ")"});
   }
@@ -96,8 +96,8 @@ void AddClockArithmetic(Overloads& table) {
       table.push_back(
           {name + unit.name, parameters, fmt::format(fmt::runtime(macro), unit.micros)});
     };
-    add("TIMESTAMP_ADD ", "TIMESTAMP INT64", "gs_timestamp(epoch_us($1) + $2 * {0})");
-    add("TIMESTAMP_SUB ", "TIMESTAMP INT64", "gs_timestamp(epoch_us($1) - $2 * {0})");
+    add("TIMESTAMP_ADD ", "TIMESTAMP INT64", "gs_timestamp(epoch_us($1) + gs_unless_null($2, $1) * {0})");
+    add("TIMESTAMP_SUB ", "TIMESTAMP INT64", "gs_timestamp(epoch_us($1) - gs_unless_null($2, $1) * {0})");
     add("TIMESTAMP_DIFF ", "TIMESTAMP TIMESTAMP", "(epoch_us($1) - epoch_us($2)) // {0}");
     add("TIMESTAMP_TRUNC ", "TIMESTAMP",
         "make_timestamptz(gs_floor_divide(epoch_us($1), {0}) * {0})");

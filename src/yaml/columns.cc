@@ -1,0 +1,52 @@
+#include "yaml/columns.h"
+
+#include <absl/strings/match.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "joist/values/suggest.h"
+
+namespace joist::yaml {
+namespace {
+
+std::vector<std::string> NamesOf(const Schema& schema) {
+  std::vector<std::string> names(schema.fields.size());
+  std::ranges::transform(schema.fields, names.begin(), &Field::name);
+  return names;
+}
+
+}  // namespace
+
+std::size_t RequireField(const Schema& schema, const std::string& name, const Spec& where) {
+  if (const std::optional<std::size_t> index = FindField(schema.fields, name)) return *index;
+  const std::vector<std::string> names = NamesOf(schema);
+  std::string hint = DidYouMean(name, names);
+  if (hint.empty()) hint = fmt::format("; the input has [{}]", fmt::join(names, ", "));
+  where.Fail(fmt::format("unknown field {:?}{}", name, hint));
+}
+
+bool IsAmong(std::span<const std::string> names, std::string_view name) {
+  return std::ranges::any_of(names, [&](const auto& it) { return absl::EqualsIgnoreCase(it, name); });
+}
+
+RowDemand AsHints(RowDemand demand) {
+  if (demand.schema && demand.others == OtherColumns::kIgnore) demand.only = NamesOf(*demand.schema);
+  demand.others = OtherColumns::kKeep;
+  return demand;
+}
+
+void DropHints(RowDemand& demand, const std::function<bool(const Field&)>& unwanted) {
+  if (!demand.schema) return;
+  Schema hints = *demand.schema;
+  std::erase_if(hints.fields, unwanted);
+  demand.schema = hints.fields.empty() ? nullptr : Share(std::move(hints));
+}
+
+void DemandToCompute(RowDemand& demand, std::span<const std::string> names) {
+  DropHints(demand, [&](const Field& field) { return IsAmong(names, field.name); });
+  if (demand.only) demand.only->insert(demand.only->end(), names.begin(), names.end());
+}
+
+}  // namespace joist::yaml

@@ -1,0 +1,78 @@
+#include "yaml/spec.h"
+
+#include <absl/strings/match.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "joist/values/suggest.h"
+
+namespace joist::yaml {
+
+const std::string& Spec::Text() const {
+  if (kind_ != Kind::kScalar) Fail("expected a single value");
+  return text_;
+}
+
+bool Spec::Bool() const {
+  const bool value = absl::EqualsIgnoreCase(Text(), "true");
+  if (!value && !absl::EqualsIgnoreCase(text_, "false")) Fail("expected true or false");
+  return value;
+}
+
+std::span<const Spec> Spec::List() const {
+  if (kind_ != Kind::kList) Fail("expected a list");
+  return items_;
+}
+
+std::span<const Spec> Spec::OneOrMore() const {
+  return kind_ == Kind::kList ? List() : std::span(this, 1);
+}
+
+std::span<const Spec::Entry> Spec::Entries() const {
+  if (kind_ != Kind::kMap && kind_ != Kind::kNull) Fail("expected keys and values");
+  return entries_;
+}
+
+const Spec* Spec::Find(std::string_view key) const {
+  for (const Entry& entry : Entries()) {
+    if (entry.key.text_ == key) return &entry.value;
+  }
+  return nullptr;
+}
+
+const Spec& Spec::Require(std::string_view key) const {
+  const Spec* value = Find(key);
+  if (value == nullptr) Fail(fmt::format("the key {:?} is missing", key));
+  return *value;
+}
+
+std::string Spec::TextOr(std::string_view key, std::string_view fallback) const {
+  const Spec* value = Find(key);
+  return value != nullptr ? value->Text() : std::string(fallback);
+}
+
+void Spec::AllowKeys(const std::vector<std::string>& keys) const {
+  for (const Entry& entry : Entries()) {
+    if (std::ranges::count(keys, entry.key.text_) == 0) entry.key.FailAsUnknown("key", keys);
+  }
+}
+
+void Spec::Fail(std::string_view message) const {
+  throw SpecError(fmt::format("{}: {}", position_, message));
+}
+
+void Spec::FailAsUnknown(std::string_view what, std::span<const std::string> known) const {
+  std::string hint = DidYouMean(Text(), known);
+  if (hint.empty() && !known.empty()) hint = fmt::format("; expected {}", fmt::join(known, ", "));
+  Fail(fmt::format("unknown or unsupported {} {:?}{}", what, text_, hint));
+}
+
+Spec Spec::Absent() const {
+  Spec absent;
+  absent.position_ = position_;
+  return absent;
+}
+
+}  // namespace joist::yaml

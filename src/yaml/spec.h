@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "joist/values/error.h"
+
+namespace joist::yaml {
+
+/// A fault in a pipeline's file. Its message starts with `file:line:column`.
+class SpecError : public UsageError {
+ public:
+  using UsageError::UsageError;
+};
+
+/// A node of a YAML file, with its aliases expanded. Whatever asks for another kind of node than it
+/// is throws SpecError.
+class Spec {
+ public:
+  enum class Kind { kNull, kScalar, kList, kMap };
+  struct Entry;
+
+  static constexpr std::size_t kMaxBytes = std::size_t{4} << 20;  // also with aliases expanded
+  static constexpr std::size_t kMaxNodes = 200'000;
+  static constexpr int kMaxDepth = 64;
+
+  static Spec Load(const std::string& path);
+
+  Kind kind() const { return kind_; }
+  /// Whether a scalar is without quotes, and so may be a number or a boolean.
+  bool is_plain() const { return is_plain_; }
+  const std::string& position() const { return position_; }
+
+  const std::string& Text() const;
+  bool Bool() const;
+  std::span<const Spec> List() const;
+  /// The items of a list, or else this node alone.
+  std::span<const Spec> OneOrMore() const;
+
+  /// A null counts as a map without entries.
+  std::span<const Entry> Entries() const;
+  const Spec* Find(std::string_view key) const;
+  const Spec& Require(std::string_view key) const;
+  std::string TextOr(std::string_view key, std::string_view fallback = "") const;
+  /// Refuses any other key.
+  void AllowKeys(const std::vector<std::string>& keys) const;
+
+  [[noreturn]] void Fail(std::string_view message) const;
+  /// Fails because this scalar is not one of the `known` names for `what`.
+  [[noreturn]] void FailAsUnknown(std::string_view what, std::span<const std::string> known) const;
+
+  /// Runs `step`, and gives this position to a UsageError that has none.
+  template <class Step>
+  auto Blame(const Step& step) const {
+    try {
+      return step();
+    } catch (const SpecError&) {
+      throw;
+    } catch (const UsageError& error) {
+      Fail(error.what());
+    }
+  }
+
+  /// A null at the same position, to stand for a part that was left out.
+  Spec Absent() const;
+
+ private:
+  friend class SpecLoader;
+
+  Kind kind_ = Kind::kNull;
+  bool is_plain_ = false;
+  std::string position_;
+  std::string text_;
+  std::vector<Spec> items_;
+  std::vector<Entry> entries_;
+};
+
+struct Spec::Entry {
+  Spec key;
+  Spec value;
+};
+
+}  // namespace joist::yaml

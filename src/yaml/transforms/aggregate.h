@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "joist/values/column.h"
+#include "joist/values/scalars.h"
+#include "yaml/spec.h"
+
+namespace joist::yaml {
+
+/// What one aggregate has seen of one group. Nothing in it is rounded, so the result is the same
+/// however the rows were shared among threads.
+struct Tally {
+  std::int64_t count = 0;
+  Int128 number = 0;          ///< a sum, or the rank of the least or greatest value
+  std::string text;           ///< the least or greatest STRING or BYTES
+  std::vector<double> terms;  ///< a sum of finite FLOAT64, as terms whose bits do not overlap
+  double not_finite = 0;      ///< the sum of the rest
+};
+
+/// One of Combine's functions, over one column. All but `count` skip NULL.
+class Aggregate {
+ public:
+  enum class Function { kSum, kMean, kMin, kMax, kAll, kAny, kCount };
+
+  /// Throws SpecError.
+  static Function ParseFunction(const Spec& name);
+
+  /// Throws SpecError if the function does not take the field's type.
+  Aggregate(Function function, const Field& input, const Spec& output_name);
+
+  const Field& field() const { return field_; }
+
+  /// Adds each row to the tally that `groups` names. Throws Error on overflow, as the rest do.
+  void Add(const ColumnView& column, std::span<const std::uint32_t> groups,
+           std::span<Tally> tallies) const;
+  void Merge(Tally& into, const Tally& from) const;
+  void AppendResult(const Tally& tally, ColumnBuilder& out) const;
+
+ private:
+  bool sums() const { return function_ == Function::kSum || function_ == Function::kMean; }
+  bool wants_least() const { return function_ == Function::kMin || function_ == Function::kAll; }
+  void AddExactly(Tally& tally, Int128 value) const;
+  void AddExactly(Tally& tally, double value) const;
+  template <class Held, class T>
+  void KeepExtreme(const Tally& tally, Held& held, const T& value) const;
+  void AppendSum(const Tally& tally, ColumnBuilder& out) const;
+  void AppendExtreme(const Tally& tally, ColumnBuilder& out) const;
+  [[noreturn]] void Overflow() const;
+
+  Function function_;
+  Type input_;
+  Field field_;
+};
+
+}  // namespace joist::yaml

@@ -1,0 +1,133 @@
+#include <arrow/record_batch.h>
+#include <fmt/format.h>
+
+#include "values/arrow_bridge.h"
+#include "yaml/columns.h"
+#include "yaml/expressions/formula.h"
+#include "yaml/transform.h"
+
+namespace joist::yaml {
+namespace {
+
+class Mapping {
+ public:
+  explicit Mapping(const Spec& config) : config_(config) {
+    if (const Spec* append = config.Find("append")) appends_ = append->Bool();
+    if (const Spec* drop = config.Find("drop")) {
+      if (!appends_) drop->Fail("`drop` needs `append: true`");
+      for (const Spec& name : drop->OneOrMore()) dropped_.push_back(name.Text());
+    }
+    for (const auto& [name, text] : config.Require("fields").Entries()) {
+      names_.push_back(name.Text());
+      formulas_.push_back(ParseFormula(text, config));
+    }
+  }
+
+  /// One for each field of the output.
+  std::vector<Evaluator> Bind(const SchemaPtr& input) const {
+    std::vector<Evaluator> columns;
+    for (const std::string& name : dropped_) RequireField(*input, name, config_.Require("drop"));
+    for (const Field& field : input->fields) {
+      if (!appends_ || IsAmong(dropped_, field.name)) continue;
+      if (IsAmong(names_, field.name)) {
+        config_.Require("fields").Fail(
+            fmt::format("the input has a field {:?} already; `drop` it to replace it", field.name));
+      }
+      columns.push_back(CopyFormula(field.name, config_.Absent()).bind(input));
+    }
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      columns.emplace_back(formulas_[i].bind(input)).field.name = names_[i];
+    }
+    return columns;
+  }
+
+  SchemaPtr OutputSchema(const SchemaPtr& input) const {
+    Schema schema;
+    for (Evaluator& column : Bind(input)) schema.fields.push_back(std::move(column.field));
+    config_.Require("fields").Blame([&] { schema.Validate(); });
+    return Share(std::move(schema));
+  }
+
+  RowDemand Upstream(const RowDemand& downstream) const {
+    RowDemand demand = AsHints(downstream);
+    if (demand.schema) demand.schema = HintsForSources(*demand.schema);
+    if (!appends_) demand.only.emplace();
+    if (demand.only) {
+      std::erase_if(*demand.only, [&](const std::string& name) { return IsAmong(names_, name); });
+      demand.only->insert(demand.only->end(), dropped_.begin(), dropped_.end());
+    }
+    for (const Formula& formula : formulas_) {
+      if (formula.is_copy && demand.only) demand.only->push_back(formula.inputs.front());
+    }
+    for (const Formula& formula : formulas_) {
+      if (!formula.is_copy) DemandToCompute(demand, formula.inputs);
+    }
+    return demand;
+  }
+
+ private:
+  /// The input field that an output field is a copy of.
+  std::optional<std::string> SourceOf(const std::string& output) const {
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      if (!IsAmong({&names_[i], 1}, output)) continue;
+      return formulas_[i].is_copy ? std::optional(formulas_[i].inputs.front()) : std::nullopt;
+    }
+    return appends_ && !IsAmong(dropped_, output) ? std::optional(output) : std::nullopt;
+  }
+
+  /// A field that is wanted as two types is read as text, from which each converts exactly.
+  SchemaPtr HintsForSources(const Schema& wanted) const {
+    Schema hints;
+    for (Field field : wanted.fields) {
+      const std::optional<std::string> source = SourceOf(field.name);
+      if (!source) continue;
+      field.name = *source;
+      const std::optional<std::size_t> earlier = FindField(hints.fields, *source);
+      if (!earlier) {
+        hints.fields.push_back(std::move(field));
+      } else if (field.fields.empty() && field.type != hints.fields[*earlier].type) {
+        hints.fields[*earlier] = {.name = *source, .type = Type::kString, .mode = field.mode};
+      }
+    }
+    return hints.fields.empty() ? nullptr : Share(std::move(hints));
+  }
+
+  Spec config_;
+  bool appends_ = false;
+  std::vector<std::string> dropped_;
+  std::vector<std::string> names_;
+  std::vector<Formula> formulas_;
+};
+
+struct MapColumns {
+  std::shared_ptr<const Mapping> mapping;
+  Rows input;
+  Planned<SchemaPtr> schema;
+  std::vector<Evaluator> columns;
+  std::shared_ptr<arrow::Schema> arrow_schema;
+
+  void Setup() {
+    columns = mapping->Bind(input.schema());
+    arrow_schema = ToArrow(**schema);
+  }
+
+  void Process(const RowBatch& rows, Output<Row>& out) const {
+    arrow::ArrayDataVector data;
+    for (const Evaluator& column : columns) data.push_back(column.evaluate(rows));
+    out.Emit(RowBatch(*schema, arrow::RecordBatch::Make(arrow_schema, rows.size(), std::move(data)),
+                      rows.origin(), rows.rejected()));
+  }
+};
+
+}  // namespace
+
+Outputs ExpandMapToFields(const Application& use) {
+  const auto mapping = std::make_shared<const Mapping>(use.config);
+  const Rows input = use.input();
+  const auto schema = use.pipeline.Plan([=] { return mapping->OutputSchema(input.schema()); });
+  const Rows output = ParDo(MapColumns{mapping, input, schema}).Expand(input);
+  input.AddDemand([=] { return mapping->Upstream(output.demand()); });
+  return {output.SetSchema(schema)};
+}
+
+}  // namespace joist::yaml
