@@ -1,5 +1,9 @@
 #pragma once
 
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "joist/values/schema.h"
 
 namespace joist {
@@ -19,6 +23,12 @@ struct RowDemand {
   OtherColumns others = OtherColumns::kKeep;
   /// Whether RowBatch::rejected() reaches a step that reports it. If not, a bad row is an error.
   bool takes_rejected = false;
+  /// With kKeep: the only columns that are used, whatever their types. Unset means all.
+  std::optional<std::vector<std::string>> only;
 };
+
+/// Removes from a source's schema the columns that `demand.only` leaves out. All stay if it names
+/// none, or one that is not there, so that the step which wants it can say what there is.
+void KeepOnlyUsed(Schema& schema, const RowDemand& demand);
 
 }  // namespace joist

@@ -113,9 +113,11 @@ ReadPlan PlanRead(Pipeline& pipeline, const ReadRowsOptions& options,
   }
   if (infers) {
     const Schema* hints = target.schema.get();
-    target.schema = Share(is_parquet ? MergeParquetSchemas(files, hints)
-                                     : InferTextSchema(files, *format, hints, threads));
-    target.others = OtherColumns::kRefuse;
+    Schema schema = is_parquet ? MergeParquetSchemas(files, hints)
+                               : InferTextSchema(files, *format, hints, threads);
+    KeepOnlyUsed(schema, target);
+    target.schema = Share(std::move(schema));
+    target.others = target.only ? OtherColumns::kIgnore : OtherColumns::kRefuse;
   }
   return {std::move(files), target.schema,
           is_parquet ? MakeParquetSource(target) : MakeTextRowSource(format, target)};
