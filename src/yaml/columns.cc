@@ -28,11 +28,13 @@ std::size_t RequireField(const Schema& schema, const std::string& name, const Sp
 }
 
 bool IsAmong(std::span<const std::string> names, std::string_view name) {
-  return std::ranges::any_of(names, [&](const auto& it) { return absl::EqualsIgnoreCase(it, name); });
+  return std::ranges::any_of(names,
+                             [&](const auto& it) { return absl::EqualsIgnoreCase(it, name); });
 }
 
 RowDemand AsHints(RowDemand demand) {
-  if (demand.schema && demand.others == OtherColumns::kIgnore) demand.only = NamesOf(*demand.schema);
+  if (demand.schema && demand.others == OtherColumns::kIgnore)
+    demand.only = NamesOf(*demand.schema);
   demand.others = OtherColumns::kKeep;
   return demand;
 }

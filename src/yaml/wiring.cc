@@ -95,14 +95,15 @@ class Composite {
       if (++wiring_.transforms > kMaxTransforms) {
         part.Fail(fmt::format("more than {} transforms", kMaxTransforms));
       }
-      parts_.push_back({&part, is_end ? part.TextOr("name", key) : NameOf(part)});
+      parts_.push_back({&part, NameOf(part)});
     }
   }
 
   const Outputs& OutputsOf(std::size_t index) {
     Part& part = parts_[index];
     if (part.outputs) return *part.outputs;
-    if (std::exchange(part.started, true)) part.spec->Fail(part.name + " depends on its own output");
+    if (std::exchange(part.started, true))
+      part.spec->Fail(part.name + " depends on its own output");
     NamedInputs inputs = index < chained_ ? ChainedInputs(index) : NamedInputsOf(*part.spec);
     const Pipeline::Scope scope(wiring_.pipeline, NameOf(*part.spec));
     const std::string type = TypeOf(*part.spec);

@@ -8,6 +8,7 @@ import math
 from zetasql import types
 from zetasql.api import CatalogBuilder
 from zetasql.core import ServerError, ZetaSqlLocalService
+from zetasql.wasi._pb2.zetasql.local_service.local_service_pb2 import EvaluateQueryResponse
 
 TYPE_NAMES = {
     "BOOL": "BOOLEAN",
@@ -33,10 +34,14 @@ class Reference:
 
     def run(self, query):
         """Returns the columns, as (name, type), and the rows."""
+        request = types.EvaluateQueryRequest(
+            sql=query, options=self.options, registered_catalog_id=self.catalog
+        )
         try:
-            reply = self.service.evaluate_query(
-                sql=query, options=self.options, registered_catalog_id=self.catalog
-            ).to_proto()
+            # The package's own wrapper cannot hold a TIMESTAMP, so this takes the reply as it is.
+            reply = self.service.wasm_client.call_grpc_func(
+                "ZetaSqlLocalService_EvaluateQuery", request.to_proto(), EvaluateQueryResponse
+            )
         except ServerError as error:
             raise RejectedError(str(error)) from error
         columns = [(it.name, type_name(it.type.type_kind)) for it in reply.prepared.columns]

@@ -40,8 +40,9 @@ Overloads MathFunctions() {
       {"SAFE_DIVIDE", "FLOAT64 FLOAT64",
        "CASE WHEN $2 <> 0 AND (isfinite($1 / $2) OR NOT isfinite($1) OR NOT isfinite($2))"
        " THEN $1 / $2 END"},
-      {"SAFE_DIVIDE", "NUMERIC NUMERIC", "CASE WHEN abs(gs_billionths($1)) // nullif(abs(gs_billionths($2)), 0) < gs_power_of_ten(29)"
- " THEN gs_divide_numeric($1, $2) END"},
+      {"SAFE_DIVIDE", "NUMERIC NUMERIC",
+       "CASE WHEN abs(gs_billionths($1)) // nullif(abs(gs_billionths($2)), 0) < gs_power_of_ten(29)"
+       " THEN gs_divide_numeric($1, $2) END"},
       {"IEEE_DIVIDE", "FLOAT64 FLOAT64", "$1 / $2"},
       {"SQRT", "FLOAT64",
        "CASE WHEN $1 < 0 THEN gs_fail('Argument to SQRT cannot be negative') ELSE sqrt($1) END"},

@@ -21,8 +21,9 @@ Overloads StringFunctions() {
   Overloads table = {
       {"||", "STRING STRING", "$1 || $2"},
       {"CONCAT", "STRING...", "CASE WHEN gs_all_known([$1...]) THEN concat($1...) END"},
-      {"LIKE", "STRING STRING", R"(CASE WHEN regexp_matches($2, '(^|[^\\])(\\\\)*\\\z'))"
- R"( THEN gs_fail('LIKE pattern ends with a backslash') ELSE $1 LIKE $2 ESCAPE '\' END)"},
+      {"LIKE", "STRING STRING",
+       R"(CASE WHEN regexp_matches($2, '(^|[^\\])(\\\\)*\\\z'))"
+       R"( THEN gs_fail('LIKE pattern ends with a backslash') ELSE $1 LIKE $2 ESCAPE '\' END)"},
       {"LENGTH", "STRING", "length($1)"},
       {"LENGTH", "BYTES", "octet_length($1)"},
       {"CHAR_LENGTH", "STRING", "length($1)"},

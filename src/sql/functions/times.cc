@@ -96,8 +96,10 @@ void AddClockArithmetic(Overloads& table) {
       table.push_back(
           {name + unit.name, parameters, fmt::format(fmt::runtime(macro), unit.micros)});
     };
-    add("TIMESTAMP_ADD ", "TIMESTAMP INT64", "gs_timestamp(epoch_us($1) + gs_unless_null($2, $1) * {0})");
-    add("TIMESTAMP_SUB ", "TIMESTAMP INT64", "gs_timestamp(epoch_us($1) - gs_unless_null($2, $1) * {0})");
+    add("TIMESTAMP_ADD ", "TIMESTAMP INT64",
+        "gs_timestamp(epoch_us($1) + gs_unless_null($2, $1) * {0})");
+    add("TIMESTAMP_SUB ", "TIMESTAMP INT64",
+        "gs_timestamp(epoch_us($1) - gs_unless_null($2, $1) * {0})");
     add("TIMESTAMP_DIFF ", "TIMESTAMP TIMESTAMP", "(epoch_us($1) - epoch_us($2)) // {0}");
     add("TIMESTAMP_TRUNC ", "TIMESTAMP",
         "make_timestamptz(gs_floor_divide(epoch_us($1), {0}) * {0})");

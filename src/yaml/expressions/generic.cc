@@ -48,7 +48,8 @@ struct Atom {
 
 Atom ParseAtom(std::string_view text, const Spec& where) {
   text = absl::StripAsciiWhitespace(text);
-  if (text.size() >= 2 && text.starts_with('"') && text.find_first_of("\"\\", 1) == text.size() - 1) {
+  if (text.size() >= 2 && text.starts_with('"') &&
+      text.find_first_of("\"\\", 1) == text.size() - 1) {
     return {std::string(text.substr(1, text.size() - 2)), Type::kString};
   }
   if (absl::EqualsIgnoreCase(text, "true") || absl::EqualsIgnoreCase(text, "false")) {

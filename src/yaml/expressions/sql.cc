@@ -43,9 +43,10 @@ Formula SqlFormula(const std::string& text, const Spec& where) {
   return {std::move(names), false, [text, where](const SchemaPtr& schema) {
             const auto expression =
                 BlameSql(where, [&] { return std::make_shared<sql::Expression>(text, schema); });
-            return Evaluator{expression->field(), [expression, where](const RowBatch& rows) {
-                               return EvaluateOrBlame(*expression, rows, where).arrow()->column_data(0);
-                             }};
+            return Evaluator{
+                expression->field(), [expression, where](const RowBatch& rows) {
+                  return EvaluateOrBlame(*expression, rows, where).arrow()->column_data(0);
+                }};
           }};
 }
 

@@ -14,7 +14,8 @@ namespace {
 
 using Function = Aggregate::Function;
 
-const std::vector<std::string> kFunctionNames = {"sum", "mean", "min", "max", "all", "any", "count"};
+const std::vector<std::string> kFunctionNames = {"sum", "mean", "min",  "max",
+                                                 "all", "any",  "count"};
 
 bool IsText(Type type) { return type == Type::kString || type == Type::kBytes; }
 

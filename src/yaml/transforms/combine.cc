@@ -15,7 +15,7 @@
 namespace joist::yaml {
 namespace {
 
-using Tallies = std::vector<Tally>;        // one for each aggregate
+using Tallies = std::vector<Tally>;      // one for each aggregate
 using Group = KV<std::string, Tallies>;  // whose key is its encoded cells
 
 struct CombineSpec {
