@@ -141,6 +141,7 @@ Value Checker::CheckOperator(const Node& node, const Scope& scope) {
 Value Checker::CheckSymbol(const Node& node, const Scope& scope) {
   std::string_view symbol = node.Text("function_name");
   const std::vector<Node> operands = node.List("children");
+  if (symbol.ends_with("postfix")) node.Fail("Syntax error: Expected an operand");
   if (symbol == "-" && operands.size() == 1 && IsNumber(operands.front())) {
     Token number = operands.front().Literal();
     number.text.insert(0, "-");
@@ -227,6 +228,7 @@ Value Checker::CheckCase(const Node& node, const Scope& scope) {
     subject = CheckExpression(branches.front()["then_expr"], scope);
     branches.erase(branches.begin());
     if (branches.empty()) node.Fail("Syntax error: Expected keyword WHEN");
+    if (subject->sql.size() * branches.size() > kMaxQueryBytes) node.Fail("CASE is too complex");
   }
   std::vector<Value> operands;  // conditions and results in turn, then ELSE
   for (const Node& branch : branches) {

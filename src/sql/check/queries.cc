@@ -10,6 +10,7 @@ namespace joist::sql {
 namespace {
 
 std::string CheckLimit(const Node& query) {
+  if (FindModifier(query, "LIMIT_PERCENT_MODIFIER")) query.Fail("Syntax error in LIMIT");
   const std::optional<Node> limit = FindModifier(query, "LIMIT_MODIFIER");
   std::string sql;
   for (const char* key : {"limit", "offset"}) {

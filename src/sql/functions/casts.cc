@@ -56,7 +56,7 @@ std::vector<Conversion> FallibleConversions() {
   const std::string time = R"((?:[01]?\d|2[0-3]):[0-5]?\d:[0-5]?\d(?:\.\d{1,6})?)";
   const std::string civil = date + "(?:[ T]" + time + ")?";
   const std::string zoned =
-      date + "(?:[ T]" + time + R"((?:Z| UTC|[+-](?:0\d|1[0-3]):?(?:[0-5]\d)?)?)?)";
+      date + "(?:[ T]" + time + R"((?:Z| UTC|[+-](?:0\d|1[0-3])(?::?[0-5]\d)?)?)?)";
   const std::string like_a_date = R"(\s*\+?\d+-\d+-\d+.*)";
   const std::string decimal = R"([+-]?(?:\d+\.?\d*|\.\d+))";
   const auto in_range = [](const std::string& value) {

@@ -1,7 +1,6 @@
 #include "sql/query.h"
 
 #include <arrow/io/file.h>
-#include <arrow/util/io_util.h>
 #include <gmock/gmock.h>
 
 #include <map>
@@ -9,6 +8,7 @@
 #include "formats/parquet/parquet_writer.h"
 #include "sql/engine/database.h"
 #include "sql/expression.h"
+#include "support/scratch_folder.h"
 #include "values/arrow_bridge.h"
 #include "values/row_json.h"
 #include "values/text.h"
@@ -80,7 +80,7 @@ class QueryTest : public ::testing::Test {
  protected:
   // The folder's name means something to SQL, to patterns and to Hive partitioning.
   void AddFile(const RowBatch& batch) {
-    const std::filesystem::path folder = folder_->path().ToString() + "it's [a]*/n=7";
+    const std::filesystem::path folder = folder_.path() / "it's [a]*/n=7";
     std::filesystem::create_directories(folder);
     table_.schema = batch.schema();
     table_.files.push_back(folder / std::to_string(table_.files.size()));
@@ -97,8 +97,7 @@ class QueryTest : public ::testing::Test {
     return lines;
   }
 
-  std::unique_ptr<arrow::internal::TemporaryDir> folder_ =
-      Unwrap(arrow::internal::TemporaryDir::Make("joist-test-"));
+  ScratchFolder folder_;
   Table table_{Share(Schema::Parse("n:INT64"))};
   std::vector<TableName> asked_;
   Catalog catalog_{"p", "d", [this](const TableName& name) {
@@ -174,7 +173,7 @@ TEST_F(QueryTest, StreamsInOrderAndReportsALateFailure) {
 }
 
 TEST_F(QueryTest, ADryRunOpensNoFileAndAnErrorShowsNoPath) {
-  table_.files = {folder_->path().ToString() + "gone"};
+  table_.files = {folder_.path() / "gone"};
   Query query("SELECT n + 1, n, 'a' FROM t", catalog_);
   EXPECT_EQ(*query.schema(), Schema::Parse("f0_:INT64,n:INT64,f1_:STRING"));
   EXPECT_THAT([&] { query.Next(); }, ThrowsMessage<Error>(Not(HasSubstr("gone"))));
@@ -228,7 +227,7 @@ TEST_F(QueryTest, DeepQueriesRunOrAreRefused) {
 TEST_F(QueryTest, AConfinedDatabaseReachesOnlyItsFiles) {
   AddFile(Counting(1));
   Database database(Database::Threads::kCaller);
-  const std::string read = "FROM read_blob(" + QuoteText(folder_->path().ToString() + "**") + ")";
+  const std::string read = "FROM read_blob(" + QuoteText(folder_.path().string() + "/**") + ")";
   database.Execute(read);
   database.Confine({});
   EXPECT_THAT([&] { database.Execute(read); }, ThrowsMessage<Error>(HasSubstr("reach")));
