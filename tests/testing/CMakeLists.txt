@@ -1,0 +1,1 @@
+joist_tests(testing Joist::testing)
