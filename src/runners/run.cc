@@ -1,4 +1,4 @@
-// Pipeline::Run lives here, in the layer that knows the runners.
+// The methods of Pipeline that depend on the runner.
 
 #include <fmt/format.h>
 
@@ -31,6 +31,8 @@ void CleanUp(std::vector<std::function<void()>>& cleanups) {
 }
 
 }  // namespace
+
+bool Pipeline::MayRepeatBundles() { return local::Settings::From(options_).checking; }
 
 RunResult Pipeline::Run(const RunControl& control) {
   if (std::exchange(has_run_, true)) throw UsageError("a pipeline runs only once");

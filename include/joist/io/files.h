@@ -62,12 +62,16 @@ struct ReadRowsOptions {
 
 struct WriteOptions {
   ValueProvider<std::string> path;
+  /// If set, each pane of each window gets up to this many files, as it fires. Their names have
+  /// `-START-END-paneN-SHARD-of-SHARDS` before the extension. Unbounded input needs it.
+  int files_per_window = 0;
 };
 
 struct WriteCsvOptions {
   ValueProvider<std::string> path;
   /// One character, or `tab`. Empty means a comma.
   std::string delimiter;
+  int files_per_window = 0;
 };
 
 struct WriteRowsOptions {
@@ -75,9 +79,10 @@ struct WriteRowsOptions {
   /// As for reading. Empty means that the name tells, and JSON lines on standard output.
   std::string format;
   std::string delimiter;
+  int files_per_window = 0;
 };
 
-/// The one element that a write gives, once its file is in place.
+/// What a write gives for each file, once it is in place.
 struct WrittenFile {
   std::string path;
   std::int64_t rows = 0;
@@ -166,16 +171,17 @@ class WriteText {
 // Each of these takes rows or structs.
 
 inline internal::RowFileWrite WriteCsv(WriteCsvOptions options) {
-  return {"WriteCsv", {std::move(options.path), "csv", std::move(options.delimiter)}};
+  return {"WriteCsv",
+          {std::move(options.path), "csv", std::move(options.delimiter), options.files_per_window}};
 }
 
 /// Writes JSON lines.
 inline internal::RowFileWrite WriteJson(WriteOptions options) {
-  return {"WriteJson", {std::move(options.path), "json"}};
+  return {"WriteJson", {std::move(options.path), "json", "", options.files_per_window}};
 }
 
 inline internal::RowFileWrite WriteParquet(WriteOptions options) {
-  return {"WriteParquet", {std::move(options.path), "parquet"}};
+  return {"WriteParquet", {std::move(options.path), "parquet", "", options.files_per_window}};
 }
 
 inline internal::RowFileWrite WriteRows(WriteRowsOptions options) {

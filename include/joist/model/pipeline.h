@@ -89,6 +89,9 @@ class Pipeline {
     std::string outer_;
   };
 
+  /// False if the runner runs each bundle once, and all of them in this process.
+  bool MayRepeatBundles();
+
   /// Names the step after the innermost scope.
   internal::Step& AddStep(internal::Step step);
   /// The new collection starts with the windowing and boundedness of the step's inputs.

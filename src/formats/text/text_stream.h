@@ -30,13 +30,13 @@ class TextStream {
 
   /// The next records, which `buffer` holds, or nothing at the end.
   std::optional<Chunk> Next(RecordLayout records, ChunkBuffer& buffer);
+  /// The next bytes, whatever records they hold, or none at the end.
+  std::size_t Read(char* out, std::size_t size);
 
  private:
   class StoredInput;
 
   std::size_t ReadInput(char* out, std::size_t size);
-  /// Gives the bytes that were read ahead, then those of the input.
-  std::size_t Read(char* out, std::size_t size);
 
   std::string name_;
   std::size_t chunk_bytes_;

@@ -3,11 +3,9 @@
 #include <arrow/io/interfaces.h>
 #include <arrow/util/compression.h>
 
-#include <numeric>
 #include <utility>
 
 #include "io/files/format_names.h"
-#include "joist/model/side_inputs.h"
 #include "values/arrow_bridge.h"
 
 namespace joist::files {
@@ -39,33 +37,16 @@ void FileSink::Finish() {
   if (rows_ == 0) AppendText("");
 }
 
-WrittenFile FileSink::Publish(std::int64_t rows) {
-  if (rows != rows_) {
-    throw Error(file_.name() + ": a file must be written by one process, with no bundle repeated");
-  }
+WrittenFile FileSink::Publish() {
   Finish();
   file_.Publish();
-  return {path_, rows};
+  return {path_, rows_};
 }
 
 void PendingText::Flush(FileSink& sink) {
   if (!text_.empty()) sink.AppendText(text_);
   text_.clear();
-}
-
-void PendingText::FinishBundle(FileSink& sink, Output<std::int64_t>& out) {
-  Flush(sink);
-  sink.CountRows(rows_);
-  out.Emit(std::exchange(rows_, 0));
-}
-
-PCollection<WrittenFile> PublishAfter(PCollection<std::int64_t> row_counts,
-                                      const Planned<std::shared_ptr<FileSink>>& sink) {
-  const auto publish = [sink](Unit, const std::vector<std::int64_t>& counts) {
-    return (*sink)->Publish(std::reduce(counts.begin(), counts.end()));
-  };
-  const auto counts = row_counts | AsList();
-  return row_counts.pipeline() | Impulse() | Named("Publish", Map(publish, counts));
+  sink.CountRows(std::exchange(rows_, 0));
 }
 
 }  // namespace joist::files

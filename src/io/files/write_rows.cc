@@ -6,9 +6,9 @@
 #include "formats/csv/csv_format.h"
 #include "formats/csv/csv_writer.h"
 #include "formats/parquet/parquet_writer.h"
-#include "io/files/file_sink.h"
 #include "io/files/file_system.h"
 #include "io/files/format_names.h"
+#include "io/files/write_files.h"
 #include "joist/values/conform.h"
 #include "values/row_json.h"
 
@@ -18,6 +18,8 @@ namespace {
 
 class RowSink final : public FileSink {
  public:
+  using Item = RowBatch;
+
   RowSink(const std::string& path, Format format, char delimiter)
       : FileSink(path), format_(format), delimiter_(delimiter) {}
 
@@ -66,17 +68,6 @@ class RowSink final : public FileSink {
   std::optional<formats::ParquetWriter> parquet_;
 };
 
-struct WriteBatches {
-  void Process(const RowBatch& rows, Output<std::int64_t>& /*counts*/) {
-    (*sink)->Write(rows, pending);
-  }
-
-  void FinishBundle(Output<std::int64_t>& counts) { pending.FinishBundle(**sink, counts); }
-
-  Planned<std::shared_ptr<RowSink>> sink;
-  PendingText pending;
-};
-
 struct Encoding {
   Format format;
   char delimiter;
@@ -105,14 +96,12 @@ PCollection<WrittenFile> internal::WriteRowFile(PCollection<Row> rows,
   // A path that is known already is checked now, before any input is read.
   const auto encoding = options.path.Then(
       [options](const std::string& path) { return files::ChooseEncoding(path, options); });
-  const auto sink = files::PlanSink(rows.pipeline(), [rows, path = options.path, encoding] {
-    auto opened = std::make_shared<files::RowSink>(*path, encoding->format, encoding->delimiter);
-    if (const SchemaPtr schema = rows.schema()) opened->Start(schema);
-    return opened;
-  });
-  return files::PublishAfter(
-      files::InOneWindow(rows) | ParDo(files::WriteBatches{sink}),
-      sink.Then([](const auto& opened) { return std::shared_ptr<files::FileSink>(opened); }));
+  return files::WriteFiles<files::RowSink>(
+      rows, options.path, options.files_per_window, [rows, encoding](const std::string& path) {
+        auto sink = std::make_shared<files::RowSink>(path, encoding->format, encoding->delimiter);
+        if (const SchemaPtr schema = rows.schema()) sink->Start(schema);
+        return sink;
+      });
 }
 
 }  // namespace joist

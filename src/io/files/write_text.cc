@@ -1,35 +1,27 @@
 #include <memory>
 
-#include "io/files/file_sink.h"
+#include "io/files/write_files.h"
 #include "values/row_json.h"
 
 namespace joist {
-namespace files {
 namespace {
 
-struct WriteLines {
-  void Setup() { sink = planned->get(); }
+struct LineSink final : files::FileSink {
+  using Item = std::string;
+  using FileSink::FileSink;
 
-  void Process(std::string_view line, Output<std::int64_t>& /*counts*/) {
+  void Write(std::string_view line, files::PendingText& pending) {
     pending.text().append(line) += '\n';
-    pending.AddRows(1, *sink);
+    pending.AddRows(1, *this);
   }
-
-  void FinishBundle(Output<std::int64_t>& counts) { pending.FinishBundle(*sink, counts); }
-
-  Planned<std::shared_ptr<FileSink>> planned;
-  FileSink* sink = nullptr;
-  PendingText pending;
 };
 
 }  // namespace
-}  // namespace files
 
 PCollection<WrittenFile> WriteText::Expand(PCollection<std::string> lines) const {
-  const auto sink = files::PlanSink(lines.pipeline(), [path = options_.path] {
-    return std::make_shared<files::FileSink>(*path);
-  });
-  return files::PublishAfter(files::InOneWindow(lines) | ParDo(files::WriteLines{sink}), sink);
+  return files::WriteFiles<LineSink>(
+      lines, options_.path, options_.files_per_window,
+      [](const std::string& path) { return std::make_shared<LineSink>(path); });
 }
 
 PCollection<WrittenFile> WriteFailedRows::Expand(PCollection<FailedRow> rows) const {
