@@ -1,0 +1,45 @@
+#include "cli/command.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
+#include <fmt/format.h>
+
+#include "io/bigquery/connection.h"
+
+namespace joist::cli {
+namespace {
+
+void CheckCount(const std::vector<std::string>& operands, std::size_t least, std::size_t most) {
+  if (operands.size() < least) throw UsageError("an argument is missing; --help shows the usage");
+  if (operands.size() > most) {
+    throw UsageError(fmt::format("unexpected argument {:?}", operands[most]));
+  }
+}
+
+}  // namespace
+
+void Call::ExpectOperands(std::size_t least, std::size_t most) const {
+  if (wants_help && operands.size() < least) {
+    bigquery::ConnectionOptions::From(flags());
+    pipeline.Run();  // adds the runner's flags, and throws HelpRequested
+  }
+  CheckCount(operands, least, most);
+}
+
+void Call::ExpectOnly(std::size_t operand_count) const {
+  flags().Validate();
+  CheckCount(operands, operand_count, operand_count);
+}
+
+std::vector<std::string> Call::FindList(std::string_view flag, std::string_view help) const {
+  std::vector<std::string> items;
+  if (const auto list = flags().Find(flag, help)) {
+    for (const std::string_view item : absl::StrSplit(*list, ',')) {
+      items.emplace_back(absl::StripAsciiWhitespace(item));
+      if (items.back().empty()) throw UsageError(fmt::format("--{} has an empty item", flag));
+    }
+  }
+  return items;
+}
+
+}  // namespace joist::cli

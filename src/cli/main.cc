@@ -1,0 +1,132 @@
+#include <fmt/format.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <span>
+
+#include "cli/command.h"
+#include "joist/entry/main.h"
+#include "joist/values/suggest.h"
+
+namespace joist::cli {
+namespace {
+
+struct Command {
+  std::string_view name;
+  std::string_view operands;
+  std::string_view summary;
+  void (*run)(const Call&);
+};
+
+constexpr Command kCommands[] = {
+    {"load", "FILE... TABLE", "Load CSV, JSON lines or Parquet into a table; - is standard input",
+     Load},
+    {"export", "TABLE OUT", "Write a table to a .csv, .jsonl or .parquet file; - is standard output",
+     Export},
+    {"query", "SQL", "Run a GoogleSQL query and print its result", Query},
+    {"show", "TABLE", "Print a table's schema and size", Show},
+    {"run", "PIPELINE.yaml", "Run a Beam YAML pipeline", Run},
+    {"warehouse serve", "", "Serve the local warehouse to any BigQuery client", Serve},
+};
+
+std::string Overview() {
+  std::string text = "Usage: joist COMMAND [ARGUMENTS] [OPTIONS]\n\nCommands:\n";
+  for (const Command& command : kCommands) {
+    text += fmt::format("  {:<22} {}\n", fmt::format("{} {}", command.name, command.operands),
+                        command.summary);
+  }
+  return text +
+         "\nA table is PROJECT:DATASET.TABLE. The project `local` is a warehouse on this machine.\n"
+         "`joist COMMAND --help` lists a command's options.\n";
+}
+
+/// The words after the program's name, parted. A flag takes the next word, unless that is a flag.
+struct Words {
+  std::vector<char*> flags;
+  std::vector<std::string> operands;
+  bool wants_help = false;
+
+  explicit Words(std::span<char*> words) {
+    const auto is_flag = [](std::string_view word) { return word.starts_with("--"); };
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      const std::string_view word = words[i];
+      if (word == "--") {
+        operands.insert(operands.end(), words.begin() + i + 1, words.end());
+        break;
+      }
+      // An SQL comment starts as a flag does, but no flag's name holds a space.
+      if (word != "-h" && (!is_flag(word) || word.find_first_of(" \n") < word.find('='))) {
+        operands.emplace_back(word);
+        continue;
+      }
+      flags.push_back(words[i]);
+      if (word == "-h" || word == "--help") {
+        wants_help = true;
+      } else if (word.find('=') == std::string_view::npos && i + 1 < words.size() &&
+                 !is_flag(words[i + 1])) {
+        flags.push_back(words[++i]);
+      }
+    }
+  }
+};
+
+/// Removes the command's name from the operands.
+const Command& TakeCommand(std::vector<std::string>& operands) {
+  const bool two_words = operands[0] == "warehouse" && operands.size() > 1;
+  const std::string name = two_words ? operands[0] + " " + operands[1] : operands[0];
+  operands.erase(operands.begin(), operands.begin() + (two_words ? 2 : 1));
+  const auto* const found = std::ranges::find(kCommands, name, &Command::name);
+  if (found != std::end(kCommands)) return *found;
+  std::vector<std::string> names;
+  for (const Command& command : kCommands) names.emplace_back(command.name);
+  throw UsageError(fmt::format("unknown command {:?}{}", name, DidYouMean(name, names)));
+}
+
+void Dispatch(Pipeline& pipeline, Words& words) {
+  if (words.operands.empty() && words.wants_help) throw HelpRequested(Overview());
+  if (words.operands.empty()) throw UsageError("no command is given\n\n" + Overview());
+  const Command& command = TakeCommand(words.operands);
+  try {
+    command.run({pipeline, words.operands, words.wants_help});
+  } catch (const HelpRequested& flags) {
+    throw HelpRequested(fmt::format("Usage: joist {} {}{}[OPTIONS]\n{}.\n\n{}", command.name,
+                                    command.operands, command.operands.empty() ? "" : " ",
+                                    command.summary, flags.what()));
+  }
+}
+
+bool OutputPipeIsClosed() {
+  pollfd output{.fd = STDOUT_FILENO};
+  return poll(&output, 1, 0) == 1 && (output.revents & POLLERR) != 0;
+}
+
+}  // namespace
+}  // namespace joist::cli
+
+int main(int argc, char** argv) {
+  using namespace joist;
+  if (argc == 2 && argv[1] == std::string_view("--version")) {
+    fmt::print("joist " JOIST_VERSION "\n");
+    return 0;
+  }
+  // As errors, these let a run clean up and say what it was writing.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+
+  cli::Words words(std::span(argv, argc).subspan(1));
+  words.flags.insert(words.flags.begin(), argv[0]);
+  bool pipe_closed = false;
+  const int status = Main(std::ssize(words.flags), words.flags.data(), [&](Pipeline& pipeline) {
+    try {
+      cli::Dispatch(pipeline, words);
+    } catch (const Error& error) {
+      pipe_closed = cli::OutputPipeIsClosed() &&
+                    std::string_view(error.what()).find("Broken pipe") != std::string_view::npos;
+      if (!pipe_closed) throw;
+    }
+    return RunResult();
+  });
+  return pipe_closed ? 128 + SIGPIPE : status;
+}

@@ -1,0 +1,65 @@
+#include "cli/progress.h"
+
+#include <absl/cleanup/cleanup.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <optional>
+
+#include "cli/terminal.h"
+
+namespace joist::cli {
+namespace {
+
+constexpr int kBarWidth = 24;
+constexpr const char* kClearLine = "\r\x1b[K";
+
+std::optional<double> FractionDone(const Metrics& metrics) {
+  for (const std::string unit : {"bytes", "rows"}) {
+    if (const auto total = static_cast<double>(metrics.Total(unit + "_total")); total > 0) {
+      return std::min(1.0, static_cast<double>(metrics.Total(unit + "_read")) / total);
+    }
+  }
+  return std::nullopt;
+}
+
+/// The cursor goes back to the start, so that other output overwrites the bar.
+void DrawBar(const Metrics& metrics, double seconds) {
+  std::string bar;
+  if (const std::optional<double> done = FractionDone(metrics)) {
+    bar = fmt::format("[{:<{}}] {:3.0f}%  ", std::string(static_cast<int>(*done * kBarWidth), '='),
+                      kBarWidth, *done * 100);
+  }
+  fmt::print(stderr, "{}{}{} rows read  {:.0f} s\r", kClearLine, bar,
+             WithCommas(metrics.Total("rows_read")), seconds);
+}
+
+}  // namespace
+
+void RunAndReport(Pipeline& pipeline, ProgressBar bar) {
+  const auto seconds = [start = std::chrono::steady_clock::now()] {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
+  RunControl control;
+  bool drawn = false;
+  if (bar == ProgressBar::kOnTerminal && isatty(STDERR_FILENO) != 0) {
+    control.on_progress = [&](const Metrics& metrics) {
+      DrawBar(metrics, seconds());
+      drawn = true;
+    };
+  }
+  const Metrics metrics = [&] {
+    const absl::Cleanup erase = [&] { std::fputs(drawn ? kClearLine : "", stderr); };
+    return pipeline.Run(control).metrics;
+  }();
+  // The work is committed, so a standard error that takes nothing must not fail the run.
+  const std::string totals =
+      fmt::format("{} rows read, {} written, {} failed in {:.2f} s\n",
+                  WithCommas(metrics.Total("rows_read")), WithCommas(metrics.Total("rows_written")),
+                  WithCommas(metrics.Total("rows_failed")), seconds());
+  std::fputs(totals.c_str(), stderr);
+}
+
+}  // namespace joist::cli

@@ -1,0 +1,95 @@
+#include <absl/strings/ascii.h>
+
+#include <optional>
+
+#include "cli/command.h"
+#include "cli/terminal.h"
+#include "formats/csv/csv_writer.h"
+#include "joist/io/bigquery.h"
+#include "values/row_json.h"
+#include "values/text.h"
+
+namespace joist::cli {
+namespace {
+
+/// Prints a result's batches in the order that they come.
+class ResultPrinter {
+ public:
+  explicit ResultPrinter(std::string format) : format_(std::move(format)) {
+    if (format_ != "table" && format_ != "json" && format_ != "csv") {
+      throw UsageError("--format must be table, json or csv");
+    }
+  }
+
+  void Start(const Schema& schema) {
+    if (format_ == "csv") Print(csv_.emplace(schema).header());
+    if (format_ == "table") table_.emplace(ColumnsOf(schema));
+  }
+
+  void Add(const RowBatch& rows) {
+    if (table_) return AddToTable(rows);
+    std::string text;
+    csv_ ? csv_->Append(rows, text) : AppendJsonLines(rows, text);
+    Print(text);
+  }
+
+  void Finish() {
+    if (table_) table_->Finish();
+  }
+
+ private:
+  static std::vector<TextTable::Column> ColumnsOf(const Schema& schema) {
+    std::vector<TextTable::Column> columns;
+    for (const Field& field : schema.fields) {
+      const bool is_number = field.type == Type::kInt64 || field.type == Type::kFloat64 ||
+                             field.type == Type::kNumeric || field.type == Type::kBigNumeric;
+      columns.push_back({field.name, is_number && field.mode != Mode::kRepeated});
+    }
+    return columns;
+  }
+
+  static std::string Cell(const ColumnView& column, std::int64_t row) {
+    if (column.IsNull(row)) return "NULL";
+    std::string text;
+    const bool nested = column.is_list() || column.field().type == Type::kStruct;
+    nested ? AppendJsonValue(column, row, text) : FormatValue(column, row, text);
+    return text;
+  }
+
+  void AddToTable(const RowBatch& rows) {
+    for (std::int64_t row = 0; row < rows.size(); ++row) {
+      std::vector<std::string> cells;
+      for (const ColumnView& column : rows.columns()) cells.push_back(Cell(column, row));
+      table_->Add(std::move(cells));
+    }
+  }
+
+  std::string format_;
+  std::optional<formats::CsvWriter> csv_;
+  std::optional<TextTable> table_;
+};
+
+/// The result is one stream, so one thread prints it.
+struct PrintResult {
+  ResultPrinter* printer;
+  void Process(const RowBatch& rows) const { printer->Add(rows); }
+};
+
+}  // namespace
+
+void Query(const Call& call) {
+  ResultPrinter printer(absl::AsciiStrToLower(
+      call.flags().Get("format", "table", "table, csv, or json for one object a line")));
+  call.ExpectOperands(1, 1);
+
+  const auto rows = call.pipeline | bigquery::Read({.query = call.operands[0], .max_streams = 1});
+  call.pipeline.Plan([&] {
+    printer.Start(*rows.schema());
+    return Unit();
+  });
+  rows | ParDo(PrintResult{&printer});
+  call.pipeline.Run();
+  printer.Finish();
+}
+
+}  // namespace joist::cli

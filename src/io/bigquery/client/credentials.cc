@@ -1,0 +1,60 @@
+#include "io/bigquery/client/credentials.h"
+
+#include <google/cloud/common_options.h>
+#include <google/cloud/credentials.h>
+#include <google/cloud/internal/unified_rest_credentials.h>
+#include <google/cloud/oauth2/access_token_generator.h>
+
+#include <cstdlib>
+
+#include "io/bigquery/client/retry.h"
+
+namespace joist::bigquery {
+namespace {
+
+namespace cloud = google::cloud;
+
+std::shared_ptr<cloud::Credentials> DefaultCredentials() {
+  cloud::Options options;
+  if (const char* file = CertificateFile()) options.set<cloud::CARootsFilePathOption>(file);
+  return cloud::MakeGoogleDefaultCredentials(std::move(options));
+}
+
+[[noreturn]] void ThrowNoToken(const cloud::Status& status) {
+  // The library quotes a malformed reply whole, with any token that is in it.
+  const bool quotes_reply = status.message().find("access_token") != std::string::npos;
+  const bool transient = status.code() == cloud::StatusCode::kUnavailable ||
+                         status.code() == cloud::StatusCode::kInternal;
+  // Off Google Cloud, with no credentials file, the library fails to reach the metadata server.
+  const bool none_found = status.message().find("Default Credentials") != std::string::npos ||
+                          status.message().find("metadata") != std::string::npos;
+  throw ServiceError(
+      transient && !none_found ? ServiceError::Kind::kTransient : ServiceError::Kind::kPermanent,
+      "no access token for Google Cloud (run `gcloud auth application-default login` or set "
+      "GOOGLE_APPLICATION_CREDENTIALS): " +
+          (quotes_reply ? "the token server's reply is malformed" : status.message()));
+}
+
+}  // namespace
+
+TokenSource DefaultTokenSource() {
+  return [generator = cloud::oauth2::MakeAccessTokenGenerator(*DefaultCredentials())] {
+    auto token = generator->GetToken();
+    if (!token) ThrowNoToken(token.status());
+    return std::move(token->token);
+  };
+}
+
+std::optional<std::string> ProjectOfDefaultCredentials() {
+  // The library's public interface does not give the project.
+  auto project = cloud::rest_internal::MapCredentials(*DefaultCredentials())->project_id();
+  if (!project || project->empty()) return std::nullopt;
+  return *std::move(project);
+}
+
+const char* CertificateFile() {
+  const char* file = std::getenv("SSL_CERT_FILE");
+  return file != nullptr && *file != '\0' ? file : nullptr;
+}
+
+}  // namespace joist::bigquery

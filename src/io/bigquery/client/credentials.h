@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace joist::bigquery {
+
+/// Gives a current OAuth access token, from any thread, or throws ServiceError. An empty function
+/// stands for anonymous access.
+using TokenSource = std::function<std::string()>;
+
+/// Application Default Credentials. Tokens are cached, and renewed before they expire.
+TokenSource DefaultTokenSource();
+
+/// The project that Application Default Credentials belong to, if they name one.
+std::optional<std::string> ProjectOfDefaultCredentials();
+
+/// The file of trusted authorities that SSL_CERT_FILE names, or null for the system's.
+const char* CertificateFile();
+
+}  // namespace joist::bigquery

@@ -1,0 +1,177 @@
+#include "io/bigquery/client/rest_client.h"
+
+#include <absl/strings/str_cat.h>
+
+#include <algorithm>
+#include <chrono>
+#include <nlohmann/json.hpp>
+#include <thread>
+#include <utility>
+
+#include "io/bigquery/client/rest_reply.h"
+#include "io/bigquery/client/resumable_upload.h"
+
+namespace joist::bigquery {
+namespace {
+
+using nlohmann::json;
+using Kind = ServiceError::Kind;
+
+constexpr std::chrono::microseconds kFirstPoll{500};
+constexpr std::chrono::microseconds kLongestPoll = std::chrono::seconds(2);
+
+std::string ProjectPath(const std::string& project) {
+  return "/bigquery/v2/projects/" + EscapeUrl(project);
+}
+
+std::string TablesPath(const TableReference& table) {
+  return ProjectPath(table.project) + "/datasets/" + EscapeUrl(table.dataset) + "/tables";
+}
+
+std::string TablePath(const TableReference& table) {
+  return TablesPath(table) + "/" + EscapeUrl(table.table);
+}
+
+json ParseResource(const std::string& body) {
+  json resource = body.empty() ? json::object() : json::parse(body, nullptr, false);
+  if (!resource.is_object()) throw ServiceError(Kind::kTransient, "BigQuery's reply is not JSON");
+  return resource;
+}
+
+/// The location in `Already Exists: Job PROJECT:LOCATION.ID`. A job cannot be found without it.
+std::string LocationIn(std::string_view message, const JobName& name) {
+  const std::size_t end = message.find("." + name.id);
+  const std::size_t colon = message.rfind(':', end);
+  if (end == std::string_view::npos || colon == std::string_view::npos) return name.location;
+  return std::string(message.substr(colon + 1, end - colon - 1));
+}
+
+/// The job's main error, and the first detail if that adds to it.
+std::string DescribeFailure(const json& status) {
+  std::string message = status["errorResult"].value("message", "the job failed");
+  for (const json& error : status.value("errors", json::array())) {
+    const std::string detail = error.value("message", "");
+    if (message.find(detail) == std::string::npos) return absl::StrCat(message, ": ", detail);
+  }
+  return message;
+}
+
+}  // namespace
+
+RestClient::RestClient(HttpEndpoint endpoint, const RetryPolicy& retry)
+    : http_(std::move(endpoint)), retry_(retry) {}
+
+json RestClient::Call(const HttpRequest& request) {
+  return Retry(retry_, [&] {
+    const HttpResponse response = http_.Send(request);
+    CheckReply(response);
+    return ParseResource(response.body);
+  });
+}
+
+json RestClient::GetTable(const TableReference& table) { return Call({.path = TablePath(table)}); }
+
+std::optional<json> RestClient::FindTable(const TableReference& table) {
+  try {
+    return GetTable(table);
+  } catch (const ServiceError& error) {
+    if (error.kind() != Kind::kNotFound) throw;
+    return std::nullopt;
+  }
+}
+
+void RestClient::CreateOwnTable(const TableReference& table, json resource) {
+  resource["tableReference"] = table.ToJson();
+  try {
+    Call({"POST", TablesPath(table), resource.dump(), {kJsonContent}});
+  } catch (const ServiceError& error) {
+    if (error.kind() != Kind::kAlreadyExists) throw;
+  }
+}
+
+void RestClient::PatchTable(const TableReference& table, const json& changes,
+                            const std::string& etag) {
+  std::vector<std::string> headers = {kJsonContent};
+  if (!etag.empty()) headers.push_back("If-Match: " + etag);
+  Call({"PATCH", TablePath(table), changes.dump(), headers});
+}
+
+void RestClient::DeleteTable(const TableReference& table) {
+  try {
+    Call({"DELETE", TablePath(table)});
+  } catch (const ServiceError& error) {
+    if (error.kind() != Kind::kNotFound) throw;
+  }
+}
+
+json RestClient::RunJob(const JobName& name, const json& configuration,
+                        arrow::io::RandomAccessFile* upload) {
+  // A query may be a script, of which a failure leaves the first statements done.
+  const bool repeatable = !configuration.contains("query");
+  Backoff backoff(retry_);
+  for (int number = 0;; ++number) {
+    const JobName attempt{name.project, absl::StrCat(name.id, "_", number), name.location};
+    json job = AwaitJob(attempt, Submit(attempt, configuration, upload));
+    const json& status = job["status"];
+    if (!status.contains("errorResult") || status["errorResult"].is_null()) return job;
+    if (!repeatable || !IsPassingReason(status["errorResult"].value("reason", ""))) {
+      throw ServiceError(Kind::kPermanent, DescribeFailure(status));
+    }
+    backoff.WaitOrThrow({Kind::kTransient, DescribeFailure(status)});
+  }
+}
+
+json RestClient::Submit(const JobName& name, const json& configuration,
+                        arrow::io::RandomAccessFile* upload) {
+  json reference = {{"projectId", name.project}, {"jobId", name.id}};
+  if (!name.location.empty()) reference["location"] = name.location;
+  const std::string body =
+      json{{"jobReference", reference}, {"configuration", configuration}}.dump();
+  const std::string path = ProjectPath(name.project) + "/jobs";
+  try {
+    if (upload == nullptr) return Call({"POST", path, body, {kJsonContent}});
+    const HttpRequest start{"POST", "/upload" + path + "?uploadType=resumable", body, {kJsonContent}};
+    return Retry(retry_,
+                 [&] { return ParseResource(UploadResumably(http_, retry_, start, *upload)); });
+  } catch (const ServiceError& error) {
+    if (error.kind() == Kind::kAlreadyExists) {
+      return GetJob({name.project, name.id, LocationIn(error.what(), name)});
+    }
+    if (error.kind() != Kind::kGaveUp) throw;
+    throw ServiceError(Kind::kGaveUp, absl::StrCat(error.what(), "; job ", name.id,
+                                                   " may have started, and may still succeed"));
+  }
+}
+
+json RestClient::GetJob(const JobName& name) {
+  std::string path = ProjectPath(name.project) + "/jobs/" + EscapeUrl(name.id);
+  if (!name.location.empty()) path += "?location=" + EscapeUrl(name.location);
+  try {
+    for (Backoff backoff(retry_);;) {
+      try {
+        return Call({.path = path});
+      } catch (const ServiceError& error) {
+        if (error.kind() != Kind::kNotFound) throw;
+        backoff.WaitOrThrow(error);  // a new job can be invisible for a moment
+      }
+    }
+  } catch (const ServiceError& error) {
+    throw ServiceError(Kind::kGaveUp, absl::StrCat(error.what(), "; job ", name.id,
+                                                   " has started, and may still succeed"));
+  }
+}
+
+json RestClient::AwaitJob(JobName name, json job) {
+  name.location = job.value("/jobReference/location"_json_pointer, name.location);
+  // Waiting a quarter of the time so far keeps short jobs prompt and long ones cheap.
+  const auto start = std::chrono::steady_clock::now();
+  while (job.value("/status/state"_json_pointer, "") != "DONE") {
+    const auto waited = std::chrono::duration_cast<std::chrono::microseconds>(
+        std::chrono::steady_clock::now() - start);
+    std::this_thread::sleep_for(std::clamp(waited / 4, kFirstPoll, kLongestPoll));
+    job = GetJob(name);
+  }
+  return job;
+}
+
+}  // namespace joist::bigquery

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <arrow/io/type_fwd.h>
+
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+
+#include "io/bigquery/client/http_client.h"
+#include "io/bigquery/client/retry.h"
+#include "io/bigquery/client/table_reference.h"
+
+namespace joist::bigquery {
+
+/// Names one piece of work. However often it is submitted under this name, it takes effect once.
+struct JobName {
+  std::string project;
+  std::string id;
+  std::string location;  ///< may be empty
+};
+
+/// BigQuery's REST v2 API, with resources as JSON. Every method retries transient failures and
+/// throws ServiceError for others. Thread-safe.
+class RestClient {
+ public:
+  RestClient(HttpEndpoint endpoint, const RetryPolicy& retry);
+
+  /// The table resource, or nothing if the table or its dataset does not exist.
+  std::optional<nlohmann::json> FindTable(const TableReference& table);
+  nlohmann::json GetTable(const TableReference& table);
+  /// For a name that is the caller's alone: if it exists, an earlier attempt made it.
+  void CreateOwnTable(const TableReference& table, nlohmann::json resource);
+  /// With an `etag`, fails if the table has changed since it was read.
+  void PatchTable(const TableReference& table, const nlohmann::json& changes,
+                  const std::string& etag = "");
+  /// A table that does not exist counts as deleted.
+  void DeleteTable(const TableReference& table);
+
+  /// Runs a job to its end and returns its resource. A load job may take its data from `upload`.
+  /// Attempts are called `ID_0`, `ID_1`...; the next one starts only once the last is known to
+  /// have failed, for a reason that passes.
+  nlohmann::json RunJob(const JobName& name, const nlohmann::json& configuration,
+                        arrow::io::RandomAccessFile* upload = nullptr);
+
+ private:
+  nlohmann::json Call(const HttpRequest& request);
+  nlohmann::json Submit(const JobName& name, const nlohmann::json& configuration,
+                        arrow::io::RandomAccessFile* upload);
+  nlohmann::json GetJob(const JobName& name);
+  nlohmann::json AwaitJob(JobName name, nlohmann::json job);
+
+  HttpClient http_;
+  RetryPolicy retry_;
+};
+
+}  // namespace joist::bigquery

@@ -1,0 +1,42 @@
+#include "io/bigquery/client/rest_reply.h"
+
+#include <absl/strings/str_cat.h>
+
+#include <nlohmann/json.hpp>
+
+namespace joist::bigquery {
+namespace {
+
+using Kind = ServiceError::Kind;
+
+Kind KindOf(long status, std::string_view reason) {
+  if (status == 404) return Kind::kNotFound;
+  if (status == 409) return Kind::kAlreadyExists;
+  const bool passing_status = status == 408 || status == 429 || status == 500 || status == 502 ||
+                              status == 503 || status == 504;
+  return passing_status || IsPassingReason(reason) ? Kind::kTransient : Kind::kPermanent;
+}
+
+std::string TextAt(const nlohmann::json& body, const char* pointer) {
+  const nlohmann::json::json_pointer path(pointer);
+  return body.contains(path) && body[path].is_string() ? body[path].get<std::string>() : "";
+}
+
+}  // namespace
+
+bool IsPassingReason(std::string_view reason) {
+  return reason == "backendError" || reason == "internalError" || reason == "rateLimitExceeded" ||
+         reason == "jobBackendError" || reason == "jobInternalError" ||
+         reason == "jobRateLimitExceeded";
+}
+
+void CheckReply(const HttpResponse& response) {
+  if (response.status >= 200 && response.status < 300) return;
+  const auto body = nlohmann::json::parse(response.body, nullptr, /*allow_exceptions=*/false);
+  const std::string message = TextAt(body, "/error/message");
+  throw ServiceError(
+      KindOf(response.status, TextAt(body, "/error/errors/0/reason")),
+      message.empty() ? absl::StrCat("BigQuery answered HTTP ", response.status) : message);
+}
+
+}  // namespace joist::bigquery

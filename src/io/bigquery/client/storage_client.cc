@@ -1,0 +1,189 @@
+#include "io/bigquery/client/storage_client.h"
+
+#include <absl/cleanup/cleanup.h>
+#include <absl/strings/str_cat.h>
+#include <arrow/buffer.h>
+#include <arrow/io/file.h>
+#include <grpcpp/create_channel.h>
+#include <grpcpp/security/credentials.h>
+
+#include "io/bigquery/client/http_client.h"
+#include "io/bigquery/client/storage_channel.h"
+#include "values/arrow_bridge.h"
+
+namespace joist::bigquery {
+namespace {
+
+using Kind = ServiceError::Kind;
+
+constexpr int kLargestReplyBytes = 256 << 20;
+constexpr int kKeepAliveMillis = 300'000;
+constexpr std::chrono::hours kReadSessionLife{6};
+
+Kind KindOf(grpc::StatusCode code) {
+  switch (code) {
+    case grpc::ABORTED:
+    case grpc::CANCELLED:
+    case grpc::DEADLINE_EXCEEDED:
+    case grpc::INTERNAL:
+    case grpc::RESOURCE_EXHAUSTED:
+    case grpc::UNAVAILABLE:
+    case grpc::UNKNOWN:
+      return Kind::kTransient;
+    case grpc::NOT_FOUND:
+      return Kind::kNotFound;
+    case grpc::ALREADY_EXISTS:
+      return Kind::kAlreadyExists;
+    default:
+      return Kind::kPermanent;
+  }
+}
+
+std::shared_ptr<grpc::ChannelCredentials> Tls() {
+  grpc::SslCredentialsOptions options;
+  if (const char* path = CertificateFile()) {
+    const auto file = Unwrap(arrow::io::ReadableFile::Open(path), "SSL_CERT_FILE");
+    options.pem_root_certs = Unwrap(file->Read(Unwrap(file->GetSize())))->ToString();
+  }
+  return grpc::SslCredentials(options);
+}
+
+std::shared_ptr<grpc::Channel> Connect(const GrpcEndpoint& endpoint) {
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(kLargestReplyBytes);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepAliveMillis);
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);  // they would hold a copy of what is sent
+  arguments.SetUserAgentPrefix("joist");
+  return grpc::CreateCustomChannel(
+      endpoint.target, endpoint.tokens ? Tls() : grpc::InsecureChannelCredentials(), arguments);
+}
+
+}  // namespace
+
+void CheckStatus(const grpc::Status& status) {
+  if (status.ok()) return;
+  throw ServiceError(KindOf(status.error_code()),
+                     status.error_message().empty()
+                         ? absl::StrCat("BigQuery answered gRPC status ", status.error_code())
+                         : status.error_message());
+}
+
+void StorageChannel::Prepare(grpc::ClientContext& context, std::string_view field,
+                             std::string_view resource) const {
+  context.AddMetadata("x-goog-request-params", absl::StrCat(field, "=", EscapeUrl(resource)));
+  // gRPC itself refuses to send these over a plain connection.
+  if (tokens) context.set_credentials(grpc::AccessTokenCredentials(tokens()));
+}
+
+void StorageChannel::Call(std::string_view field, std::string_view resource,
+                          const std::function<grpc::Status(grpc::ClientContext*)>& call) const {
+  Retry(retry, [&] {
+    grpc::ClientContext context;
+    Prepare(context, field, resource);
+    context.set_deadline(std::chrono::system_clock::now() + kReplyTimeout);
+    CheckStatus(call(&context));
+  });
+}
+
+StorageClient::StorageClient(const GrpcEndpoint& endpoint, const RetryPolicy& retry) {
+  const auto channel = Connect(endpoint);
+  channel_ = std::make_shared<const StorageChannel>(api::BigQueryRead::NewStub(channel),
+                                                    api::BigQueryWrite::NewStub(channel),
+                                                    endpoint.tokens, retry);
+}
+
+ReadSession StorageClient::CreateReadSession(const ReadRequest& request) const {
+  api::CreateReadSessionRequest message;
+  message.set_parent("projects/" + request.billing_project);
+  message.set_max_stream_count(request.max_streams);
+  api::ReadSession& wanted = *message.mutable_read_session();
+  wanted.set_table(request.table.ResourceName());
+  wanted.set_data_format(api::ARROW);
+  wanted.mutable_read_options()->set_row_restriction(request.row_restriction);
+  for (const std::string& field : request.fields) {
+    wanted.mutable_read_options()->add_selected_fields(field);
+  }
+  api::ReadSession created;
+  channel_->Call("read_session.table", wanted.table(), [&](grpc::ClientContext* context) {
+    return channel_->read->CreateReadSession(context, message, &created);
+  });
+  ReadSession session{.arrow_schema = created.arrow_schema().serialized_schema()};
+  for (const api::ReadStream& stream : created.streams()) session.streams.push_back(stream.name());
+  return session;
+}
+
+void StorageClient::ReadRows(const std::string& stream,
+                             const std::function<void(std::string)>& consume) const {
+  api::ReadRowsRequest request;
+  request.set_read_stream(stream);
+  for (Backoff backoff(channel_->retry);;) {
+    grpc::ClientContext context;
+    Retry(channel_->retry, [&] { channel_->Prepare(context, "read_stream", stream); });
+    context.set_deadline(std::chrono::system_clock::now() + kReadSessionLife);
+    const auto reader = channel_->read->ReadRows(&context, request);
+    absl::Cleanup abandon = [&] {
+      context.TryCancel();
+      reader->Finish();
+    };
+    for (api::ReadRowsResponse response; reader->Read(&response);) {
+      std::string& batch = *response.mutable_arrow_record_batch()->mutable_serialized_record_batch();
+      if (batch.empty()) continue;  // a report of progress
+      request.set_offset(request.offset() + response.row_count());
+      backoff.Reset();
+      consume(std::move(batch));
+    }
+    std::move(abandon).Cancel();
+    try {
+      CheckStatus(reader->Finish());
+      return;
+    } catch (const ServiceError& error) {
+      if (error.kind() != Kind::kTransient) throw;
+      backoff.WaitOrThrow(error);
+    }
+  }
+}
+
+std::unique_ptr<PendingStream> StorageClient::OpenPendingStream(const TableReference& table,
+                                                                const Schema& schema,
+                                                                bool table_is_new) const {
+  api::CreateWriteStreamRequest request;
+  request.set_parent(table.ResourceName());
+  request.mutable_write_stream()->set_type(api::WriteStream::PENDING);
+  api::WriteStream stream;
+  // Safe to repeat: a stream whose name was lost is never committed.
+  channel_->Call("parent", request.parent(), [&](grpc::ClientContext* context) {
+    const grpc::Status status = channel_->write->CreateWriteStream(context, request, &stream);
+    return table_is_new && status.error_code() == grpc::NOT_FOUND
+               ? grpc::Status(grpc::UNAVAILABLE, status.error_message())
+               : status;
+  });
+  return MakePendingStream(channel_, stream.name(), schema);
+}
+
+void StorageClient::Commit(const TableReference& table,
+                           std::span<const std::string> streams) const {
+  api::BatchCommitWriteStreamsRequest request;
+  request.set_parent(table.ResourceName());
+  for (const std::string& stream : streams) request.add_write_streams(stream);
+  api::BatchCommitWriteStreamsResponse response;
+  try {
+    channel_->Call("parent", request.parent(), [&](grpc::ClientContext* context) {
+      return channel_->write->BatchCommitWriteStreams(context, request, &response);
+    });
+  } catch (const ServiceError& error) {
+    if (error.kind() != Kind::kGaveUp) throw;
+    throw ServiceError(Kind::kGaveUp,
+                       absl::StrCat(error.what(), "; the commit may have taken effect"));
+  }
+  // Streams commit together, so if these are committed, an earlier attempt did it for all.
+  for (const api::StorageError& error : response.stream_errors()) {
+    if (error.code() != api::StorageError::STREAM_ALREADY_COMMITTED) {
+      throw ServiceError(Kind::kPermanent, error.error_message());
+    }
+  }
+  if (response.stream_errors().empty() && !response.has_commit_time()) {
+    throw ServiceError(Kind::kPermanent, "BigQuery did not commit, and gave no reason");
+  }
+}
+
+}  // namespace joist::bigquery

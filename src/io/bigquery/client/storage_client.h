@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/bigquery/client/credentials.h"
+#include "io/bigquery/client/retry.h"
+#include "io/bigquery/client/table_reference.h"
+#include "joist/values/schema.h"
+
+// BigQuery's Storage Read and Storage Write APIs, with gRPC's headers kept out of sight. Everything
+// here retries transient failures and throws ServiceError for others.
+namespace joist::bigquery {
+
+struct GrpcEndpoint {
+  std::string target;
+  TokenSource tokens;  ///< if set, the connection uses TLS; if not, it is plain
+};
+
+struct ReadRequest {
+  std::string billing_project;
+  TableReference table;
+  std::vector<std::string> fields;  ///< empty means all
+  std::string row_restriction;
+  int max_streams = 0;
+};
+
+/// A snapshot of a table, as disjoint streams. An empty table may have none.
+struct ReadSession {
+  std::string arrow_schema;  ///< an IPC message, with the columns in the table's order
+  std::vector<std::string> streams;
+};
+
+/// Rows, serialized as formats::AppendProtoRow does it, for one request.
+struct ProtoRows {
+  std::vector<std::string> rows;
+  /// Told of each row that the service refuses, by its index in `rows`. The others are written.
+  std::function<void(std::size_t index, const std::string& reason)> on_refused;
+};
+
+/// Appends to one PENDING stream, each row once, without waiting for each reply. For one thread.
+class PendingStream {
+ public:
+  /// What the rows of one request may take, leaving room for the descriptor in BigQuery's 20 MB.
+  static constexpr std::size_t kMaxRequestBytes = 19'000'000;
+
+  virtual ~PendingStream() = default;
+  virtual const std::string& name() const = 0;
+  /// Blocks while too many bytes await their replies.
+  virtual void Append(ProtoRows rows) = 0;
+  /// Waits for every reply, closes the stream and returns how many rows it holds.
+  virtual std::int64_t Finalize() = 0;
+};
+
+struct StorageChannel;
+
+/// Thread-safe.
+class StorageClient {
+ public:
+  StorageClient(const GrpcEndpoint& endpoint, const RetryPolicy& retry);
+
+  ReadSession CreateReadSession(const ReadRequest& request) const;
+
+  /// Calls `consume` with each IPC record batch of a stream, in order. A broken
+  /// connection is resumed at the next row.
+  void ReadRows(const std::string& stream, const std::function<void(std::string)>& consume) const;
+
+  /// `table_is_new` allows for the moment that a new table takes to reach this API.
+  std::unique_ptr<PendingStream> OpenPendingStream(const TableReference& table,
+                                                   const Schema& schema, bool table_is_new) const;
+
+  /// Makes the rows of finalized streams visible, all or none. It is safe to repeat.
+  void Commit(const TableReference& table, std::span<const std::string> streams) const;
+
+ private:
+  std::shared_ptr<const StorageChannel> channel_;
+};
+
+}  // namespace joist::bigquery

@@ -1,0 +1,116 @@
+#include "io/bigquery/connection.h"
+
+#include <cstdlib>
+
+namespace joist::bigquery {
+namespace {
+
+constexpr const char* kGoogleRest = "https://bigquery.googleapis.com";
+constexpr const char* kGoogleStorage = "bigquerystorage.googleapis.com:443";
+
+/// The embedded warehouse has no bad days to wait out.
+constexpr RetryPolicy kLocalRetry{.attempts = 3, .first_delay = std::chrono::milliseconds(20)};
+
+std::string FlagOrVariable(Options& options, std::string_view flag, const char* variable,
+                           std::string_view help) {
+  const char* fallback = std::getenv(variable);
+  return options.Find(flag, help).value_or(fallback == nullptr ? "" : fallback);
+}
+
+std::string FindUrl(Options& options, const std::string& flag, std::string_view help) {
+  std::string url = options.Find(flag, help).value_or("");
+  while (url.ends_with('/')) url.pop_back();
+  const bool has_scheme = url.starts_with("http://") || url.starts_with("https://");
+  if (!url.empty() && (!has_scheme || url.find_first_of("@?# ") != std::string::npos)) {
+    throw UsageError("--" + flag + " must look like https://HOST or http://HOST:PORT");
+  }
+  return url;
+}
+
+}  // namespace
+
+std::filesystem::path WarehouseFolder(Options& options) {
+  const std::string folder = FlagOrVariable(
+      options, "warehouse", "JOIST_WAREHOUSE",
+      "the folder of the project `local` (default: $JOIST_WAREHOUSE, else .joist/warehouse)");
+  return folder.empty() ? ".joist/warehouse" : folder;
+}
+
+ConnectionOptions ConnectionOptions::From(Options& options) {
+  return {
+      .project = FlagOrVariable(options, "project", "GOOGLE_CLOUD_PROJECT",
+                                "the default project (default: $GOOGLE_CLOUD_PROJECT, else the "
+                                "credentials' own)"),
+      .warehouse = WarehouseFolder(options),
+      .bigquery_endpoint = FindUrl(options, "bigquery_endpoint", "the URL of BigQuery's REST API"),
+      .bigquery_storage_endpoint =
+          options.Find("bigquery_storage_endpoint", "HOST:PORT of BigQuery's Storage APIs")
+              .value_or(""),
+      .gcs_endpoint = FindUrl(options, "gcs_endpoint", "the URL of Cloud Storage"),
+      .temp_location =
+          options.Find("temp_location", "gs://BUCKET/FOLDER, where load files wait").value_or(""),
+  };
+}
+
+std::optional<std::string> Connection::DefaultProject() const {
+  if (!options_.project.empty()) return options_.project;
+  return is_plain() ? std::nullopt : ProjectOfDefaultCredentials();
+}
+
+TableReference Connection::Resolve(TableReference table) const {
+  if (!table.project.empty()) return table;
+  const std::optional<std::string> project = DefaultProject();
+  if (!project) {
+    throw UsageError(table.ToString() + " names no project: write local:" + table.ToString() +
+                     " for the local warehouse, or name a project there or with --project");
+  }
+  table.project = *project;
+  return TableReference::Parse(table.ToString());
+}
+
+RestClient& Connection::Rest(std::string_view project) {
+  const std::lock_guard lock(mutex_);
+  if (project == kLocalProject) {
+    if (!local_.rest) {
+      local_.rest.emplace(HttpEndpoint{"http://localhost", Local().RestSocket()}, kLocalRetry);
+    }
+    return *local_.rest;
+  }
+  if (!remote_.rest) {
+    const std::string& url = options_.bigquery_endpoint;
+    remote_.rest.emplace(HttpEndpoint{.url = url.empty() ? kGoogleRest : url, .tokens = Tokens()},
+                         RetryPolicy());
+  }
+  return *remote_.rest;
+}
+
+const StorageClient& Connection::Storage(std::string_view project) {
+  const std::lock_guard lock(mutex_);
+  if (project == kLocalProject) {
+    if (!local_.storage) local_.storage.emplace(GrpcEndpoint{Local().GrpcTarget()}, kLocalRetry);
+    return *local_.storage;
+  }
+  if (!remote_.storage) remote_.storage.emplace(RemoteStorage(), RetryPolicy());
+  return *remote_.storage;
+}
+
+LocalWarehouse& Connection::Local() {
+  const std::lock_guard lock(mutex_);
+  if (!warehouse_) warehouse_ = OpenLocalWarehouse(options_.warehouse);
+  return *warehouse_;
+}
+
+const TokenSource& Connection::Tokens() {
+  if (!tokens_ && !is_plain()) tokens_ = DefaultTokenSource();
+  return tokens_;
+}
+
+GrpcEndpoint Connection::RemoteStorage() {
+  const std::string& target = options_.bigquery_storage_endpoint;
+  if (target.empty() && !options_.bigquery_endpoint.empty()) {
+    throw UsageError("with --bigquery_endpoint, this also needs --bigquery_storage_endpoint");
+  }
+  return {target.empty() ? kGoogleStorage : target, Tokens()};
+}
+
+}  // namespace joist::bigquery
