@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <random>
 #include <thread>
 
 namespace joist::bigquery {
+
+void Warn(const std::string& message) { std::fprintf(stderr, "joist: %s\n", message.c_str()); }
 
 void Backoff::WaitOrThrow(const ServiceError& error) {
   if (++failures_ >= policy_.attempts) {
@@ -17,8 +20,8 @@ void Backoff::WaitOrThrow(const ServiceError& error) {
       std::min(policy_.first_delay * (1 << std::min(failures_ - 1, 20)), policy_.longest_delay);
   std::random_device random;
   const auto delay = ceiling * std::uniform_real_distribution(0.5, 1.0)(random);
-  fmt::print(stderr, "joist: {}; attempt {} of {} in {:.1f} s\n", error.what(), failures_ + 1,
-             policy_.attempts, delay.count());
+  Warn(fmt::format("{}; attempt {} of {} in {:.1f} s", error.what(), failures_ + 1,
+             policy_.attempts, delay.count()));
   std::this_thread::sleep_for(delay);
 }
 

@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <string>
-#include <string_view>
 
 #include "joist/values/error.h"
 
@@ -25,6 +24,9 @@ class ServiceError : public Error {
  private:
   Kind kind_;
 };
+
+/// Tells the user, on standard error, of trouble that does not stop the run.
+void Warn(const std::string& message);
 
 struct RetryPolicy {
   int attempts = 8;

@@ -1,0 +1,6 @@
+# The compiler for fake-gcs-server, on a machine that has no Go.
+name: go
+channels:
+  - conda-forge
+dependencies:
+  - go-nocgo=1.26
