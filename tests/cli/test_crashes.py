@@ -1,0 +1,89 @@
+"""A load that is killed, starved of disk or raced lands whole or not at all."""
+
+import random
+import resource
+import signal
+import subprocess
+import time
+
+import pytest
+
+from support.paths import BIN
+
+ROWS = 200_000
+METHODS = ["FILE_LOADS", "STORAGE_WRITE_API"]
+
+
+@pytest.fixture
+def start_load(local):
+    """Starts a load of ROWS rows into a table that has one."""
+    local.load("id,text\n0,first\n")
+    noise = random.Random(1)
+    lines = (f"{i},{noise.getrandbits(128):x}\n" for i in range(1, ROWS + 1))
+    (local.folder / "big.csv").write_text("id,text\n" + "".join(lines))
+
+    def start(*flags, source="big.csv", **options):
+        command = [BIN / "joist", "load", source, local.name, *flags]
+        return subprocess.Popen(command, cwd=local.folder, stderr=subprocess.PIPE, **options)
+
+    return start
+
+
+def count(table):
+    """By reading the rows, which must agree with the catalog."""
+    rows = table.run("export", table.name, "-", "--fields", "id").stdout.count("\n")
+    assert rows == int(table.resource()["numRows"])
+    return rows
+
+
+def bytes_stored(table):
+    files = (table.folder / ".joist").rglob("*.parquet")
+    return sum({file.stat().st_ino: file.stat().st_size for file in files}.values())
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_kill_9(local, start_load, method):
+    began = time.monotonic()
+    assert start_load("--method", method).wait() == 0
+    duration = time.monotonic() - began
+    before, unfinished = count(local), 0
+    for fraction in (0.2, 0.5, 0.7, 0.8, 0.9, 1.0):
+        with start_load("--method", method) as load:
+            time.sleep(duration * fraction)
+            load.kill()
+        after = count(local)
+        assert after in (before, before + ROWS)
+        assert after > before or load.returncode != 0
+        unfinished += after == before
+        before = after
+    assert unfinished > 0
+
+
+def test_ctrl_c_leaves_the_table_alone(local, start_load):
+    with start_load("--format=csv", source="-", stdin=subprocess.PIPE) as load:
+        load.stdin.write((local.folder / "big.csv").read_bytes())
+        load.stdin.flush()
+        load.send_signal(signal.SIGINT)
+        load.stdin.close()
+        assert load.wait(timeout=30) != 0
+    assert count(local) == 1
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_full_disk(local, start_load, method):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000))
+
+    stored = bytes_stored(local)
+    with start_load("--method", method, preexec_fn=limit_files) as load:
+        assert b"File too large" in load.stderr.read()
+        assert load.wait() == 1
+    assert (count(local), bytes_stored(local)) == (1, stored)
+
+
+def test_loads_at_once_all_land(local, start_load):
+    flags = ["--warehouse", "new"]  # so they also race to create the warehouse and the table
+    loads = [start_load("--method", method, *flags) for method in METHODS * 2]
+    assert [(load.stderr.read(), load.wait())[1] for load in loads] == [0] * 4
+    local.flags = flags
+    assert count(local) == 4 * ROWS

@@ -1,0 +1,92 @@
+"""Application Default Credentials, against a mock OAuth server and proxies that speak TLS."""
+
+import json
+import subprocess
+from contextlib import ExitStack
+from types import SimpleNamespace
+
+import pytest
+
+from support.proxies import grpc_proxy, rest_proxy
+
+
+@pytest.fixture
+def certificate(tmp_path, monkeypatch):
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1"
+    command += " -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out ca.pem"
+    subprocess.run(command.split(), cwd=tmp_path, check=True, capture_output=True)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    both = tmp_path / "server.pem"
+    both.write_text((tmp_path / "ca.pem").read_text() + (tmp_path / "key.pem").read_text())
+    return both
+
+
+@pytest.fixture
+def oauth(tmp_path, monkeypatch, certificate):
+    """A token server that the default credentials point at."""
+    state = SimpleNamespace(issued=0, fields={"expires_in": 3600, "token_type": "Bearer"})
+
+    def issue(request):
+        assert b"refresh_token=secret-refresh" in request.body
+        state.issued += 1
+        return 200, {}, json.dumps({"access_token": f"secret-{state.issued}"} | state.fields).encode()
+
+    with rest_proxy("", issue, certificate) as url:
+        user = {"type": "authorized_user", "client_id": "id", "client_secret": "secret-client"}
+        user |= {"refresh_token": "secret-refresh", "token_uri": url + "/token"}
+        (tmp_path / "adc.json").write_text(json.dumps(user))
+        monkeypatch.setenv("GOOGLE_APPLICATION_CREDENTIALS", str(tmp_path / "adc.json"))
+        yield state
+
+
+@pytest.fixture
+def watch(remote, server, certificate):
+    """Routes the table through proxies, and yields the authorization of each call to them."""
+
+    def route(stack, tls):
+        seen = []
+
+        def rest(request):
+            seen.append(("rest", request.headers.get("Authorization")))
+            return request.forward()
+
+        def storage(_method, requests, context, forward):
+            seen.append(("grpc", dict(context.invocation_metadata()).get("authorization")))
+            return forward(requests)
+
+        key = certificate if tls else None
+        remote.flags[1] = stack.enter_context(rest_proxy(server.rest_url, rest, key))
+        remote.flags[3] = stack.enter_context(grpc_proxy(server.grpc_address, storage, key))
+        return seen
+
+    with ExitStack() as stack:
+        yield lambda tls: route(stack, tls)
+
+
+def test_one_token_serves_both_apis_over_tls(remote, oauth, watch):
+    seen = watch(tls=True)
+    remote.load("id\n1\n", "--method", "STORAGE_WRITE_API")
+    assert set(seen) == {("rest", "Bearer secret-1"), ("grpc", "Bearer secret-1")}
+    remote.load("id\n2\n")
+    assert remote.ids() == [1, 2]
+
+
+def test_an_expiring_token_is_renewed(remote, oauth, watch):
+    oauth.fields["expires_in"] = 30
+    seen = watch(tls=True)
+    remote.load("id\n1\n")
+    assert len(set(seen)) > 1
+
+
+def test_a_plain_endpoint_gets_no_credentials_and_none_are_fetched(remote, oauth, watch):
+    seen = watch(tls=False)
+    remote.load("id\n1\n", "--method", "STORAGE_WRITE_API")
+    assert (set(seen), oauth.issued) == ({("rest", None), ("grpc", None)}, 0)
+
+
+def test_a_malformed_token_reply_is_not_shown(remote, oauth, watch):
+    del oauth.fields["expires_in"]
+    seen = watch(tls=True)
+    message = remote.load("id\n1\n", status=1).stderr
+    assert "no access token" in message and "secret" not in message
+    assert seen == []
