@@ -4,7 +4,5 @@ set_target_properties(joist_cli PROPERTIES OUTPUT_NAME joist UNITY_BUILD ON UNIT
 target_compile_options(joist_cli PRIVATE -O1)
 target_include_directories(joist_cli PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(joist_cli PRIVATE JOIST_VERSION="${PROJECT_VERSION}")
-# mimalloc replaces malloc by coming first, whether or not anything names it.
-target_link_libraries(joist_cli PRIVATE
-  "-Wl,--push-state,--no-as-needed,$<TARGET_FILE:mimalloc>,--pop-state"
+target_link_libraries(joist_cli PRIVATE mimalloc joist_yaml
   Joist::joist Joist::bigquery absl::strings nlohmann_json::nlohmann_json utf8proc::utf8proc)

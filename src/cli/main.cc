@@ -7,6 +7,7 @@
 #include <span>
 
 #include "cli/command.h"
+#include "cli/terminal.h"
 #include "joist/entry/main.h"
 #include "joist/values/suggest.h"
 
@@ -85,15 +86,14 @@ const Command& TakeCommand(std::vector<std::string>& operands) {
 }
 
 void Dispatch(Pipeline& pipeline, Words& words) {
-  if (words.operands.empty() && words.wants_help) throw HelpRequested(Overview());
+  if (words.operands.empty() && words.wants_help) return Print(Overview());
   if (words.operands.empty()) throw UsageError("no command is given\n\n" + Overview());
   const Command& command = TakeCommand(words.operands);
   try {
     command.run({pipeline, words.operands, words.wants_help});
   } catch (const HelpRequested& flags) {
-    throw HelpRequested(fmt::format("Usage: joist {} {}{}[OPTIONS]\n{}.\n\n{}", command.name,
-                                    command.operands, command.operands.empty() ? "" : " ",
-                                    command.summary, flags.what()));
+    Print(fmt::format("Usage: joist {} {}{}[OPTIONS]\n{}.\n\n{}", command.name, command.operands,
+                      command.operands.empty() ? "" : " ", command.summary, flags.what()));
   }
 }
 

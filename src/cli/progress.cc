@@ -38,13 +38,13 @@ void DrawBar(const Metrics& metrics, double seconds) {
 
 }  // namespace
 
-void RunAndReport(Pipeline& pipeline, ProgressBar bar) {
+void RunAndReport(Pipeline& pipeline) {
   const auto seconds = [start = std::chrono::steady_clock::now()] {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
   RunControl control;
   bool drawn = false;
-  if (bar == ProgressBar::kOnTerminal && isatty(STDERR_FILENO) != 0) {
+  if (isatty(STDERR_FILENO) != 0) {
     control.on_progress = [&](const Metrics& metrics) {
       DrawBar(metrics, seconds());
       drawn = true;

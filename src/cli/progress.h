@@ -4,10 +4,8 @@
 
 namespace joist::cli {
 
-enum class ProgressBar { kOnTerminal, kNever };
-
-/// Runs the pipeline, with a progress bar while it lasts and a line of totals once it has
+/// Runs the pipeline, with a progress bar on a terminal and a line of totals once it has
 /// succeeded, both on standard error.
-void RunAndReport(Pipeline& pipeline, ProgressBar bar = ProgressBar::kOnTerminal);
+void RunAndReport(Pipeline& pipeline);
 
 }  // namespace joist::cli

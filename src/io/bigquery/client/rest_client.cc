@@ -80,6 +80,21 @@ std::optional<json> RestClient::FindTable(const TableReference& table) {
   }
 }
 
+std::vector<TableReference> RestClient::ListTablesStartingWith(const TableReference& prefix) {
+  std::vector<TableReference> tables;
+  const std::string first_page = TablesPath(prefix) + "?maxResults=1000";
+  for (std::string path = first_page;;) {
+    const json page = Call({.path = path});
+    for (const json& entry : page.value("tables", json::array())) {
+      TableReference table = TableReference::FromJson(entry.at("tableReference"));
+      if (table.table.starts_with(prefix.table)) tables.push_back(std::move(table));
+    }
+    const std::string token = page.value("nextPageToken", "");
+    if (token.empty()) return tables;
+    path = first_page + "&pageToken=" + EscapeUrl(token);
+  }
+}
+
 void RestClient::CreateOwnTable(const TableReference& table, json resource) {
   resource["tableReference"] = table.ToJson();
   try {

@@ -5,6 +5,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "io/bigquery/client/http_client.h"
 #include "io/bigquery/client/retry.h"
@@ -28,6 +29,8 @@ class RestClient {
   /// The table resource, or nothing if the table or its dataset does not exist.
   std::optional<nlohmann::json> FindTable(const TableReference& table);
   nlohmann::json GetTable(const TableReference& table);
+  /// The tables of the prefix's dataset whose names start with its `table`.
+  std::vector<TableReference> ListTablesStartingWith(const TableReference& prefix);
   /// For a name that is the caller's alone: if it exists, an earlier attempt made it.
   void CreateOwnTable(const TableReference& table, nlohmann::json resource);
   /// With an `etag`, fails if the table has changed since it was read.

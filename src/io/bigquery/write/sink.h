@@ -14,7 +14,7 @@ namespace joist::bigquery {
 
 /// Rows that are written but not yet visible in the destination.
 struct Part {
-  std::string name;  ///< of a file, job or stream
+  std::string name;  ///< of a file, table or stream
   std::int64_t rows = 0;
 };
 
@@ -51,7 +51,7 @@ class Sink {
 std::unique_ptr<Sink> MakeLocalFileSink(Connection& connection, const WritePlan& plan);
 /// Files under --temp_location, and one load job.
 std::unique_ptr<Sink> MakeBucketSink(Connection& connection, const WritePlan& plan);
-/// Files uploaded into a staging table, and one copy job.
+/// Files uploaded into staging tables, and one copy job.
 std::unique_ptr<Sink> MakeUploadSink(Connection& connection, const WritePlan& plan);
 /// PENDING streams, committed together.
 std::unique_ptr<Sink> MakeStreamSink(Connection& connection, const WritePlan& plan);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "formats/proto/proto_encoder.h"
-#include "io/bigquery/write/staging_table.h"
+#include "io/bigquery/write/staging_tables.h"
 #include "values/row_json.h"
 
 namespace joist::bigquery {
@@ -15,6 +15,8 @@ namespace {
 constexpr std::size_t kRequestBytes = 2 << 20;
 /// A row's tag and length within a request, at most.
 constexpr std::size_t kFramingBytes = 6;
+
+constexpr const char* kStagingKey = "streams";
 
 /// Which rows a request holds, kept until its reply in case the service refuses some.
 class RowSources {
@@ -103,7 +105,7 @@ class StreamSink final : public Sink {
   }
 
   void Prepare() const override {
-    if (staging_) staging_->Create();
+    if (staging_) staging_->Create(kStagingKey);
   }
 
   std::unique_ptr<PartWriter> OpenPart() const override {
@@ -113,24 +115,28 @@ class StreamSink final : public Sink {
 
   void Commit(std::span<const Part> parts) const override {
     std::vector<std::string> streams;
-    for (const Part& part : parts) streams.push_back(part.name);
+    Part staged{kStagingKey};
+    for (const Part& part : parts) {
+      streams.push_back(part.name);
+      staged.rows += part.rows;
+    }
     if (!streams.empty()) storage_.Commit(target(), streams);
-    if (staging_) staging_->Publish(parts);
+    if (staging_) staging_->Publish({&staged, 1});
   }
 
   /// The service collects streams that were not committed.
   void CleanUp() const override {
-    if (staging_) staging_->Delete();
+    if (staging_) staging_->Delete(kStagingKey);
   }
 
  private:
-  const TableReference& target() const {
-    return staging_ ? staging_->reference() : plan_.destination.table;
+  TableReference target() const {
+    return staging_ ? staging_->Reference(kStagingKey) : plan_.destination.table;
   }
 
   const StorageClient& storage_;
   const WritePlan& plan_;
-  std::optional<StagingTable> staging_;
+  std::optional<StagingTables> staging_;
 };
 
 }  // namespace

@@ -9,14 +9,14 @@
 #include <system_error>
 
 #include "io/bigquery/write/load_file.h"
-#include "io/bigquery/write/staging_table.h"
+#include "io/bigquery/write/staging_tables.h"
 #include "values/arrow_bridge.h"
 #include "values/random_id.h"
 
 namespace joist::bigquery {
 namespace {
 
-/// Bounds the disk that each thread needs. A table takes 1,500 loads a day.
+/// Bounds the disk that each thread needs. A copy takes 1,200 tables, one for each file.
 constexpr std::int64_t kFileBytes = std::int64_t{1} << 30;
 
 /// A temporary file with no name, so that even a kill leaves nothing behind.
@@ -28,12 +28,14 @@ std::shared_ptr<arrow::io::FileOutputStream> CreateNamelessFile() {
   return Unwrap(arrow::io::FileOutputStream::Open(descriptor));
 }
 
+/// Each file gets a table of its own, so a bundle that is run again adds no row twice, and threads
+/// do not meet BigQuery's limit on changes to one table.
 class UploadPart final : public PartWriter {
  public:
-  UploadPart(RestClient& rest, const WritePlan& plan, TableReference staging)
+  UploadPart(RestClient& rest, const WritePlan& plan, const StagingTables& staging)
       : rest_(rest),
         plan_(plan),
-        staging_(std::move(staging)),
+        staging_(staging),
         file_(plan.schema, storage_,
               "a load file in " + std::filesystem::temp_directory_path().string()) {}
 
@@ -48,20 +50,21 @@ class UploadPart final : public PartWriter {
     // Arrow notes a file's size as it opens it, so this comes after the last byte.
     const auto reader = Unwrap(
         arrow::io::ReadableFile::Open(fcntl(storage_->file_descriptor(), F_DUPFD_CLOEXEC, 0)));
+    const std::string key = RandomId();
+    const TableReference table = staging_.Reference(key);
+    staging_.Create(key);
     nlohmann::json load = DescribeLoadFiles(*plan_.schema);
-    load["destinationTable"] = staging_.ToJson();
+    load["destinationTable"] = table.ToJson();
     load["createDisposition"] = "CREATE_NEVER";
     load["writeDisposition"] = "WRITE_APPEND";
-    const JobName job{staging_.project, plan_.id + "_upload_" + RandomId(),
-                      plan_.destination.location};
-    rest_.RunJob(job, {{"load", load}}, reader.get());
-    return {job.id, file_.rows()};
+    rest_.RunJob({table.project, table.table, plan_.destination.location}, {{"load", load}}, reader.get());
+    return {key, file_.rows()};
   }
 
  private:
   RestClient& rest_;
   const WritePlan& plan_;
-  TableReference staging_;
+  const StagingTables& staging_;
   std::shared_ptr<arrow::io::FileOutputStream> storage_ = CreateNamelessFile();
   LoadFile file_;
 };
@@ -73,17 +76,23 @@ class UploadSink final : public Sink {
         plan_(plan),
         staging_(connection, plan) {}
 
-  void Prepare() const override { staging_.Create(); }
   std::unique_ptr<PartWriter> OpenPart() const override {
-    return std::make_unique<UploadPart>(rest_, plan_, staging_.reference());
+    return std::make_unique<UploadPart>(rest_, plan_, staging_);
   }
-  void Commit(std::span<const Part> parts) const override { staging_.Publish(parts); }
-  void CleanUp() const override { staging_.Delete(); }
+
+  void Commit(std::span<const Part> parts) const override {
+    if (!parts.empty()) return staging_.Publish(parts);
+    const Part empty{"empty"};  // copying it still creates or empties the table
+    staging_.Create(empty.name);
+    staging_.Publish({&empty, 1});
+  }
+
+  void CleanUp() const override { staging_.DeleteAll(); }
 
  private:
   RestClient& rest_;
   const WritePlan& plan_;
-  StagingTable staging_;
+  StagingTables staging_;
 };
 
 }  // namespace

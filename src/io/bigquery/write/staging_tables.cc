@@ -1,7 +1,8 @@
-#include "io/bigquery/write/staging_table.h"
+#include "io/bigquery/write/staging_tables.h"
 
 #include <absl/strings/str_cat.h>
 
+#include <algorithm>
 #include <chrono>
 #include <nlohmann/json.hpp>
 
@@ -22,13 +23,14 @@ json ResourceOf(const Destination& destination) {
 
 }  // namespace
 
-StagingTable::StagingTable(Connection& connection, const WritePlan& plan)
-    : rest_(connection.Rest(plan.destination.table.project)),
-      plan_(plan),
-      reference_{plan.destination.table.project, plan.destination.table.dataset,
-                 plan.id + "_staging"} {}
+StagingTables::StagingTables(Connection& connection, const WritePlan& plan)
+    : rest_(connection.Rest(plan.destination.table.project)), plan_(plan) {}
 
-void StagingTable::Create() const {
+TableReference StagingTables::Reference(const std::string& key) const {
+  return {plan_.destination.table.project, plan_.destination.table.dataset, plan_.id + "_" + key};
+}
+
+void StagingTables::Create(const std::string& key) const {
   const auto expiry = std::chrono::system_clock::now().time_since_epoch() + kLifetime;
   json table = {{"schema", SchemaResource(*plan_.schema)},
                 {"expirationTime", absl::StrCat(expiry / std::chrono::milliseconds(1))}};
@@ -38,47 +40,56 @@ void StagingTable::Create() const {
                           "encryptionConfiguration", "description", "friendlyName", "labels"}) {
     if (destination.contains(key)) table[key] = destination[key];
   }
-  rest_.CreateOwnTable(reference_, std::move(table));
+  rest_.CreateOwnTable(Reference(key), std::move(table));
 }
 
-void StagingTable::Publish(std::span<const Part> parts) const {
-  std::int64_t rows = 0;
-  for (const Part& part : parts) rows += part.rows;
-  const json staged = AwaitRows(rows);
+void StagingTables::Publish(std::span<const Part> tables) const {
   const WriteDisposition disposition = plan_.options.write_disposition;
+  json copy = {{"destinationTable", plan_.destination.table.ToJson()},
+               {"createDisposition", NameOf(plan_.options.create_disposition)},
+               {"writeDisposition", NameOf(disposition)}};
+  std::vector<json> sources;
+  for (const Part& table : tables) {
+    sources.push_back(AwaitRows(table));
+    copy["sourceTables"].push_back(Reference(table.name).ToJson());
+  }
+  if (sources[0].contains("encryptionConfiguration")) {
+    copy["destinationEncryptionConfiguration"] = sources[0]["encryptionConfiguration"];
+  }
   if (plan_.changes_kept_schema() && disposition != WriteDisposition::kWriteTruncate) {
     UpdateDestinationSchema();
   }
-  json copy = {{"sourceTables", json::array({reference_.ToJson()})},
-               {"destinationTable", plan_.destination.table.ToJson()},
-               {"createDisposition", NameOf(plan_.options.create_disposition)},
-               {"writeDisposition", NameOf(disposition)}};
-  if (staged.contains("encryptionConfiguration")) {
-    copy["destinationEncryptionConfiguration"] = staged["encryptionConfiguration"];
-  }
-  rest_.RunJob({reference_.project, plan_.id + "_copy", staged.value("location", "")},
-               {{"copy", copy}});
+  rest_.RunJob(
+      {plan_.destination.table.project, plan_.id + "_copy", sources[0].value("location", "")},
+      {{"copy", copy}});
   if (!plan_.destination.resource || disposition == WriteDisposition::kWriteTruncate) {
-    DisinheritExpiry(staged);
+    DisinheritExpiry(sources);
   }
 }
 
-void StagingTable::Delete() const { rest_.DeleteTable(reference_); }
+void StagingTables::Delete(const std::string& key) const { rest_.DeleteTable(Reference(key)); }
 
-json StagingTable::AwaitRows(std::int64_t rows) const {
+void StagingTables::DeleteAll() const {
+  for (const TableReference& table : rest_.ListTablesStartingWith(Reference(""))) {
+    rest_.DeleteTable(table);
+  }
+}
+
+json StagingTables::AwaitRows(const Part& table) const {
+  const TableReference name = Reference(table.name);
   return Retry(kAwaitBuffer, [&] {
-    json table = rest_.GetTable(reference_);
-    const std::int64_t held = RowCountOf(table);
-    if (held == rows) return table;
-    const bool buffered = held < rows && table.contains("streamingBuffer");
+    json resource = rest_.GetTable(name);
+    const std::int64_t held = RowCountOf(resource);
+    if (held == table.rows) return resource;
+    const bool buffered = held < table.rows && resource.contains("streamingBuffer");
     throw ServiceError(buffered ? ServiceError::Kind::kTransient : ServiceError::Kind::kPermanent,
-                       absl::StrCat(reference_.ToString(), " holds ", held, " rows to copy, but ",
-                                    rows, " were written"));
+                       absl::StrCat(name.ToString(), " holds ", held, " rows to copy, but ",
+                                    table.rows, " were written"));
   });
 }
 
 /// A copy job cannot change a schema, so this goes just before it. It only widens the table.
-void StagingTable::UpdateDestinationSchema() const {
+void StagingTables::UpdateDestinationSchema() const {
   const json table = rest_.GetTable(plan_.destination.table);
   const SchemaPtr current = SchemaOf(table);
   if (current && *current == *plan_.schema) return;
@@ -90,11 +101,14 @@ void StagingTable::UpdateDestinationSchema() const {
 }
 
 /// BigQuery does not document whether a copy takes its source's expiry. If it has, undo that.
-void StagingTable::DisinheritExpiry(const json& staged) const {
+void StagingTables::DisinheritExpiry(std::span<const json> sources) const {
   const TableReference& destination = plan_.destination.table;
   try {
     const json expiry = rest_.GetTable(destination).value("expirationTime", json());
-    if (expiry.is_null() || expiry != staged.value("expirationTime", json())) return;
+    const auto gave_it = [&](const json& source) {
+      return source.value("expirationTime", json()) == expiry;
+    };
+    if (expiry.is_null() || std::ranges::none_of(sources, gave_it)) return;
     const json before = ResourceOf(plan_.destination).value("expirationTime", json());
     rest_.PatchTable(destination, {{"expirationTime", before}});
   } catch (const ServiceError& error) {  // the rows are committed, so the run must not fail

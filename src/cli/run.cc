@@ -1,0 +1,13 @@
+#include "cli/command.h"
+#include "cli/progress.h"
+#include "yaml/pipeline_file.h"
+
+namespace joist::cli {
+
+void Run(const Call& call) {
+  call.ExpectOperands(1, 1);
+  yaml::BuildPipeline(call.operands[0], call.pipeline);
+  RunAndReport(call.pipeline);
+}
+
+}  // namespace joist::cli
