@@ -3,13 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <random>
 #include <thread>
 
-namespace joist::bigquery {
+#include "values/log.h"
 
-void Warn(const std::string& message) { std::fprintf(stderr, "joist: %s\n", message.c_str()); }
+namespace joist::bigquery {
 
 void Backoff::WaitOrThrow(const ServiceError& error) {
   if (++failures_ >= policy_.attempts) {

@@ -25,9 +25,6 @@ class ServiceError : public Error {
   Kind kind_;
 };
 
-/// Tells the user, on standard error, of trouble that does not stop the run.
-void Warn(const std::string& message);
-
 struct RetryPolicy {
   int attempts = 8;
   /// Doubles after each attempt.

@@ -16,7 +16,7 @@ PCollection<T> EndOf(Pipeline& pipeline, internal::Step& step) {
   const PCollection<T> end = internal::AddOutput<T>(pipeline, step);
   if (!end.is_bounded()) pipeline.Refuse("cannot wait for " + step.name + ", which never ends");
   end.node().windowing = {};
-  end.node().windows_merged = false;
+  end.node().grouped = false;
   return end;
 }
 

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "io/bigquery/table_resource.h"
+#include "values/log.h"
 
 namespace joist::bigquery {
 namespace {

@@ -21,13 +21,6 @@ void CheckOptions(const PCollection<Row>& rows, const WriteOptions& options) {
   if (!rows.is_bounded()) rows.pipeline().Refuse("unbounded input is not supported");
 }
 
-/// Rows in the global window, where a bundle may emit as it finishes. Demands pass through.
-PCollection<Row> InGlobalWindow(const PCollection<Row>& rows) {
-  const PCollection<Row> global = rows | WindowInto(Windowing());
-  rows.AddDemand([global] { return global.demand(); });
-  return global.SetSchema(rows.node().schema);
-}
-
 /// Adds the commit, once the graph shows what depends on the failed rows. It waits for all of
 /// that, so a run that cannot keep its failed rows leaves the table as it was.
 void AddCommit(const WriteContext& context, const PCollection<Staged>& staged,
@@ -62,7 +55,8 @@ WriteResult Write::Expand(PCollection<Row> rows) const {
     return Unit();
   });
 
-  const PCollection<Row> global = InGlobalWindow(rows);
+  // Only in the global window may a bundle emit as it finishes.
+  const PCollection<Row> global = rows | WindowInto(Windowing());
   global.AddDemand([=, options = options_] {
     RowDemand demand = DemandFor(*destination, options);
     demand.takes_rejected = *reports_failures;
