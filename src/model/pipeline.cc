@@ -16,6 +16,14 @@ Pipeline::~Pipeline() = default;
 
 void Pipeline::OnExit(std::function<void()> cleanup) { cleanups_.push_back(std::move(cleanup)); }
 
+void Pipeline::OnBuilt(std::function<void(internal::Graph&)> finish) {
+  finishers_.emplace_back([this, scope = scope_, finish = std::move(finish)] {
+    scope_ = scope;
+    finish(graph_);
+    scope_.clear();
+  });
+}
+
 std::string Pipeline::UniqueName(const std::string& name, std::set<std::string>& taken) {
   std::string unique = name;
   for (int count = 2; !taken.insert(unique).second; ++count) {

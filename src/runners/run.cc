@@ -35,6 +35,11 @@ void CleanUp(std::vector<std::function<void()>>& cleanups) {
 bool Pipeline::MayRepeatBundles() { return local::Settings::From(options_).checking; }
 
 RunResult Pipeline::Run(const RunControl& control) {
+  while (!finishers_.empty()) {
+    const auto finish = std::move(finishers_.back());
+    finishers_.pop_back();
+    finish();
+  }
   if (std::exchange(has_run_, true)) throw UsageError("a pipeline runs only once");
   internal::MetricBook book;
   RunResult result;

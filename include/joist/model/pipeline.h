@@ -92,6 +92,10 @@ class Pipeline {
   /// False if the runner runs each bundle once, and all of them in this process.
   bool MayRepeatBundles();
 
+  /// Has Run call `finish` first, latest first and in the present scope, to add steps that depend
+  /// on the whole graph.
+  void OnBuilt(std::function<void(internal::Graph&)> finish);
+
   /// Names the step after the innermost scope.
   internal::Step& AddStep(internal::Step step);
   /// The new collection starts with the windowing and boundedness of the step's inputs.
@@ -112,6 +116,7 @@ class Pipeline {
   std::string scope_;
   std::set<std::string> scope_names_;
   std::set<std::string> step_names_;
+  std::vector<std::function<void()>> finishers_;
   std::deque<std::function<void()>> plans_;
   std::vector<std::function<void()>> cleanups_;
   std::function<bool()> should_cancel_;
