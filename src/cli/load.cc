@@ -24,7 +24,8 @@ Schema ReadSchema(const std::string& given) {
 
 ReadRowsOptions FileFlags(Options& flags) {
   return {
-      .format = flags.Get("format", "", "csv, tsv, json or parquet, if the file's name does not say"),
+      .format =
+          flags.Get("format", "", "csv, tsv, json or parquet, if the file's name does not say"),
       .delimiter = flags.Get("delimiter", "", "of CSV: one character, or tab (default: detected)"),
       .null_marker = flags.Get("null_marker", "", "of CSV: a spelling of NULL, such as NA"),
       .skip_leading_rows = flags.Find<int>(
@@ -40,8 +41,8 @@ bigquery::WriteOptions TableFlags(const Call& call) {
     write.schema = ReadSchema(*schema);
   }
   write.method = ParseMethod(flags.Get("method", "FILE_LOADS", "FILE_LOADS or STORAGE_WRITE_API"));
-  write.write_disposition = ParseWriteDisposition(
-      flags.Get("write_disposition", "WRITE_APPEND", "WRITE_APPEND, WRITE_TRUNCATE or WRITE_EMPTY"));
+  write.write_disposition = ParseWriteDisposition(flags.Get(
+      "write_disposition", "WRITE_APPEND", "WRITE_APPEND, WRITE_TRUNCATE or WRITE_EMPTY"));
   write.create_disposition = ParseCreateDisposition(
       flags.Get("create_disposition", "CREATE_IF_NEEDED", "CREATE_IF_NEEDED or CREATE_NEVER"));
   for (const std::string& option : call.FindList(
@@ -73,7 +74,8 @@ void Load(const Call& call) {
 
   const std::vector<std::string> inputs(call.operands.begin(), call.operands.end() - 1);
   if (failed_rows) RefuseToOverwrite(inputs, *failed_rows);
-  if (write.max_failed_rows && !failed_rows) throw UsageError("--max_failed_rows needs --failed_rows");
+  if (write.max_failed_rows && !failed_rows)
+    throw UsageError("--max_failed_rows needs --failed_rows");
   read.paths = inputs;
   if (read.skip_leading_rows == 0) read.schema = write.schema;  // it gives the columns' order
   write.table = call.operands.back();

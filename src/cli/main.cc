@@ -24,8 +24,8 @@ struct Command {
 constexpr Command kCommands[] = {
     {"load", "FILE... TABLE", "Load CSV, JSON lines or Parquet into a table; - is standard input",
      Load},
-    {"export", "TABLE OUT", "Write a table to a .csv, .jsonl or .parquet file; - is standard output",
-     Export},
+    {"export", "TABLE OUT",
+     "Write a table to a .csv, .jsonl or .parquet file; - is standard output", Export},
     {"query", "SQL", "Run a GoogleSQL query and print its result", Query},
     {"show", "TABLE", "Print a table's schema and size", Show},
     {"run", "PIPELINE.yaml", "Run a Beam YAML pipeline", Run},

@@ -7,7 +7,8 @@ namespace joist::cli {
 namespace {
 
 int GetPort(Options& flags, const std::string& name, int fallback, const std::string& service) {
-  const int port = flags.Get<int>(name, fallback, "the port of " + service + "; 0 picks a free one");
+  const int port =
+      flags.Get<int>(name, fallback, "the port of " + service + "; 0 picks a free one");
   if (port < 0 || port > 65535) throw UsageError("--" + name + " must be from 0 to 65535");
   return port;
 }

@@ -62,7 +62,9 @@ def test_a_wrong_call_exits_2_and_touches_nothing(joist, tmp_path, words, messag
 @pytest.mark.parametrize("path", ["absent.csv", "absent-*.csv"])
 def test_missing_input_leaves_the_table_alone(local, path):
     local.load("id\n1\n")
-    result = local.run("load", "in.csv", path, local.name, "--write_disposition=WRITE_TRUNCATE", status=1)
+    result = local.run(
+        "load", "in.csv", path, local.name, "--write_disposition=WRITE_TRUNCATE", status=1
+    )
     assert path in result.stderr
     assert local.ids() == [1]
 
@@ -110,7 +112,9 @@ def test_query_keeps_its_order_and_leaves_no_result_behind(local):
     assert local.run("query", sql.format(10**9), "--format", "csv").stdout == "id\n"
 
 
-@pytest.mark.parametrize("words", [["export", "local:shop.t", "-"], ["query", "SELECT * FROM local.shop.t"]])
+@pytest.mark.parametrize(
+    "words", [["export", "local:shop.t", "-"], ["query", "SELECT * FROM local.shop.t"]]
+)
 def test_a_closed_pipe_is_quiet(local, words):
     local.load("id\n" + "1234567\n" * 100_000)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
@@ -124,7 +128,9 @@ def test_progress_shows_only_on_a_terminal(local):
     assert "\x1b" not in local.load("id\n1\n").stderr
     screen, terminal = pty.openpty()
     command = [BIN / "joist", "load", "-", local.name, "--format=csv"]
-    with subprocess.Popen(command, cwd=local.folder, stdin=subprocess.PIPE, stderr=terminal) as load:
+    with subprocess.Popen(
+        command, cwd=local.folder, stdin=subprocess.PIPE, stderr=terminal
+    ) as load:
         os.close(terminal)
         load.stdin.write(b"id\n" + b"1\n" * 4_000_000)
         load.stdin.flush()

@@ -29,7 +29,11 @@ def oauth(tmp_path, monkeypatch, certificate):
     def issue(request):
         assert b"refresh_token=secret-refresh" in request.body
         state.issued += 1
-        return 200, {}, json.dumps({"access_token": f"secret-{state.issued}"} | state.fields).encode()
+        return (
+            200,
+            {},
+            json.dumps({"access_token": f"secret-{state.issued}"} | state.fields).encode(),
+        )
 
     with rest_proxy("", issue, certificate) as url:
         user = {"type": "authorized_user", "client_id": "id", "client_secret": "secret-client"}

@@ -19,7 +19,9 @@ def test_lost_replies_to_accepted_jobs_give_each_row_once(remote, server):
 
     def lose_first_of_each(request):
         reply = request.forward()
-        kind = "upload" if request.method == "PUT" else "copy" if b'"copy"' in request.body else None
+        kind = (
+            "upload" if request.method == "PUT" else "copy" if b'"copy"' in request.body else None
+        )
         if kind is None or kind in lost:
             return reply
         lost.append(kind)

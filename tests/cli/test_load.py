@@ -16,7 +16,9 @@ def failed_rows(table):
 def test_write_dispositions(table):
     assert "2 rows read, 2 written, 0 failed" in table.load("id\n1\n2\n").stderr
     table.load("id\n3\n")
-    assert "WRITE_EMPTY" in table.load("id\n4\n", "--write_disposition=write_empty", status=1).stderr
+    assert (
+        "WRITE_EMPTY" in table.load("id\n4\n", "--write_disposition=write_empty", status=1).stderr
+    )
     table.load("id\n5\nx\n", *TRUNCATE, status=1)
     assert table.ids() == [1, 2, 3]
     table.load("id\n6\n", *TRUNCATE)
@@ -25,7 +27,10 @@ def test_write_dispositions(table):
 
 
 def test_a_failed_run_creates_no_table(table):
-    assert "CREATE_NEVER" in table.load("id\n1\n", "--create_disposition=CREATE_NEVER", status=1).stderr
+    assert (
+        "CREATE_NEVER"
+        in table.load("id\n1\n", "--create_disposition=CREATE_NEVER", status=1).stderr
+    )
     result = table.load("id,qty\n1,2\n2,many\n", "--schema", "id:INT64,qty:INT64", status=1)
     assert 'in.csv:3: field qty: "many" is not an INT64' in result.stderr
     assert table.is_absent()
@@ -54,7 +59,9 @@ def test_replacing_keeps_the_schema_unless_one_is_given(table):
 def test_the_tables_schema_beats_a_guess(table):
     table.load("id,zip\n1,a\n")
     table.load("ZIP,id\n420,2\n")
-    assert "INT64 in the given schema" in table.load("zip\n1\n", "--schema=zip:INT64", status=1).stderr
+    assert (
+        "INT64 in the given schema" in table.load("zip\n1\n", "--schema=zip:INT64", status=1).stderr
+    )
     assert table.rows() == [{"id": 1, "zip": "a"}, {"id": 2, "zip": "420"}]
 
 

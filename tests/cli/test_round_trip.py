@@ -12,7 +12,9 @@ TEXTS = ["", " ", "a", ",", '"', "\\", "\n", "\r\n", "\t", "é", "日本", "🙂
 
 def decimal(r, whole, places):
     fraction = f"{r.randrange(10**places):0{places}}"[: r.randint(0, places)].rstrip("0")
-    return r.choice(["", "-"]) + f"{r.randrange(1, 10 ** r.randint(1, whole))}.{fraction}".rstrip(".")
+    return r.choice(["", "-"]) + f"{r.randrange(1, 10 ** r.randint(1, whole))}.{fraction}".rstrip(
+        "."
+    )
 
 
 def date(r):
@@ -37,10 +39,15 @@ VALUES = {
     "TIME": time,
     "DATETIME": lambda r: f"{date(r)}T{time(r)}",
     "TIMESTAMP": lambda r: f"{date(r)} {time(r)} UTC",
-    "INTERVAL": lambda r: f"{r.randrange(99)}-{r.randrange(12)} {r.randint(-9, 9)} 4:5:{r.randrange(60)}",
+    "INTERVAL": lambda r: (
+        f"{r.randrange(99)}-{r.randrange(12)} {r.randint(-9, 9)} 4:5:{r.randrange(60)}"
+    ),
     "GEOGRAPHY": lambda r: f"POINT({r.randint(-180, 180)} {r.randint(-90, 90)})",
     "JSON": lambda r: r.choice([{"k": [1, None, {"é": r.random()}]}, [], "text", "", 12, True]),
-    "RANGE": lambda r: {"start": r.choice([None, "1999-12-31"]), "end": r.choice([None, "2024-02-29"])},
+    "RANGE": lambda r: {
+        "start": r.choice([None, "1999-12-31"]),
+        "end": r.choice([None, "2024-02-29"]),
+    },
 }
 
 
@@ -84,7 +91,9 @@ def test_values_survive(table, extension, seed):
     types = [name for name in VALUES if name not in left_out]
     fields = make_fields(r, 0 if extension == "csv" else 2, types)
     rows = [{"id": i} | make_row(r, fields) for i in range(50)]
-    (table.folder / "schema.json").write_text(json.dumps([{"name": "id", "type": "INT64"}, *fields]))
+    (table.folder / "schema.json").write_text(
+        json.dumps([{"name": "id", "type": "INT64"}, *fields])
+    )
 
     lines = "".join(json.dumps(row) + "\n" for row in rows)
     table.load(lines, "--schema", "schema.json", file="in.jsonl")

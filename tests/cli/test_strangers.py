@@ -70,5 +70,7 @@ def test_write_replace_read_and_query(local, gcs, emulator, route):
     sql = f"SELECT SUM(id) AS total FROM {route}.t"
     assert table.run("query", sql, "--project=stranger", "--format=csv").stdout == "total\n3\n"
 
-    assert [t["tableReference"]["tableId"] for t in call(f"{datasets}/{route}/tables")["tables"]] == ["t"]
+    assert [
+        t["tableReference"]["tableId"] for t in call(f"{datasets}/{route}/tables")["tables"]
+    ] == ["t"]
     assert not call(f"{gcs}/storage/v1/b/bucket/o").get("items")

@@ -24,8 +24,9 @@ TEST(TableReference, ReadsEverySpelling) {
 }
 
 TEST(TableReference, RefusesWhatIsNotOne) {
-  for (const char* text : {"", "t", "p:t", ".t", "ds.", ":ds.t", "p:d-s.t", "p:ds.a/b", "p:ds.t?x=1",
-                           "..:ds.t", "p/q:ds.t", "p:ds.t$20240302", "p:ds.\xff", "p:ds.a\nb"}) {
+  for (const char* text :
+       {"", "t", "p:t", ".t", "ds.", ":ds.t", "p:d-s.t", "p:ds.a/b", "p:ds.t?x=1", "..:ds.t",
+        "p/q:ds.t", "p:ds.t$20240302", "p:ds.\xff", "p:ds.a\nb"}) {
     EXPECT_THROW(TableReference::Parse(text), UsageError) << text;
   }
   EXPECT_THROW(TableReference::Parse("ds." + std::string(1025, 't')), UsageError);
@@ -39,7 +40,8 @@ TEST(LocalQuery, IsOneThatNamesALocalTable) {
   }
   for (const char* query :
        {"SELECT 1", "SELECT 1 FROM local.orders", "SELECT local.a.b FROM p.d.t AS local",
-        "SELECT 'FROM local.a.b' -- FROM local.a.b", "SELECT 1 FROM `local-1.a.b`", "FROM local."}) {
+        "SELECT 'FROM local.a.b' -- FROM local.a.b", "SELECT 1 FROM `local-1.a.b`",
+        "FROM local."}) {
     EXPECT_FALSE(ReadsLocalTable(query)) << query;
   }
 }

@@ -130,8 +130,8 @@ TEST_F(RestClientTest, NeverRunsAFailedQueryAgain) {
 
 TEST_F(RestClientTest, GivesUpAndSaysThatTheOutcomeIsUnknown) {
   script.assign(3, Failure(500, "internalError", "oops"));
-  EXPECT_THAT([&] { RunLoad(); },
-              ThrowsMessage<ServiceError>(HasSubstr("after 3 attempts); job j_0 may have started")));
+  EXPECT_THAT([&] { RunLoad(); }, ThrowsMessage<ServiceError>(
+                                      HasSubstr("after 3 attempts); job j_0 may have started")));
 }
 
 TEST_F(RestClientTest, ResumesAnUploadWhereTheServerSays) {
@@ -147,7 +147,8 @@ TEST_F(RestClientTest, ResumesAnUploadWhereTheServerSays) {
 
 TEST_F(RestClientTest, StartsALostUploadAgainAsTheSameJob) {
   arrow::io::BufferReader file(arrow::Buffer::FromString("ab"));
-  script = {{.headers = {{"Location", "/a"}}}, {410}, {.headers = {{"Location", "/b"}}}, Job("DONE")};
+  script = {
+      {.headers = {{"Location", "/a"}}}, {410}, {.headers = {{"Location", "/b"}}}, Job("DONE")};
   RunLoad(&file);
   EXPECT_THAT(asked,
               ElementsAre("POST j_0", "PUT /a bytes 0-1/2ab", "POST j_0", "PUT /b bytes 0-1/2ab"));

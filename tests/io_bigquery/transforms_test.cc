@@ -66,9 +66,8 @@ class BigQueryTest : public testing::TestWithParam<Method> {
   }
 
   static WriteOptions Appending(const std::string& table = "local:d.t") {
-    return {.table = table,
-            .method = GetParam(),
-            .write_disposition = WriteDisposition::kWriteAppend};
+    return {
+        .table = table, .method = GetParam(), .write_disposition = WriteDisposition::kWriteAppend};
   }
 
   template <class T>
@@ -208,7 +207,8 @@ TEST_P(BigQueryTest, RefusesOptionsThatItCannotHonour) {
               ThrowsMessage<UsageError>(HasSubstr("STREAMING_INSERTS is not supported")));
   WriteOptions limited = Appending();
   limited.max_failed_rows = FailedRowLimit::Parse("1%");
-  EXPECT_THAT([&] { Put<Item>({}, limited); }, ThrowsMessage<UsageError>(HasSubstr("needs a step")));
+  EXPECT_THAT([&] { Put<Item>({}, limited); },
+              ThrowsMessage<UsageError>(HasSubstr("needs a step")));
   EXPECT_THROW(GetRows({}), UsageError);
   EXPECT_THROW(GetRows({.query = "SELECT 1", .fields = {"a"}}), UsageError);
 }

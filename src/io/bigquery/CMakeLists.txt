@@ -4,3 +4,5 @@ joist_layer(bigquery
           google-cloud-cpp::oauth2 gRPC::grpc++ nlohmann_json::nlohmann_json)
 # Rows pass through here in batches, so the time goes to the formats and the libraries.
 target_compile_options(joist_bigquery PRIVATE -O1)
+set_target_properties(joist_bigquery PROPERTIES
+  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 9 UNITY_BUILD_RELOCATABLE ON)

@@ -145,7 +145,8 @@ json RestClient::Submit(const JobName& name, const json& configuration,
   const std::string path = ProjectPath(name.project) + "/jobs";
   try {
     if (upload == nullptr) return Call({"POST", path, body, {kJsonContent}});
-    const HttpRequest start{"POST", "/upload" + path + "?uploadType=resumable", body, {kJsonContent}};
+    const HttpRequest start{
+        "POST", "/upload" + path + "?uploadType=resumable", body, {kJsonContent}};
     return Retry(retry_,
                  [&] { return ParseResource(UploadResumably(http_, retry_, start, *upload)); });
   } catch (const ServiceError& error) {

@@ -29,11 +29,12 @@ HttpResponse SendChunk(HttpClient& http, const std::string& session, std::string
                        std::int64_t offset, std::int64_t total) {
   const std::string range =
       bytes.empty() ? "*" : absl::StrCat(offset, "-", offset + std::ssize(bytes) - 1);
-  HttpResponse response = http.Send({.method = "PUT",
-                                     .path = session,
-                                     .body = bytes,
-                                     .headers = {absl::StrCat("Content-Range: bytes ", range, "/", total),
-                                                 "Content-Type: application/octet-stream"}});
+  HttpResponse response =
+      http.Send({.method = "PUT",
+                 .path = session,
+                 .body = bytes,
+                 .headers = {absl::StrCat("Content-Range: bytes ", range, "/", total),
+                             "Content-Type: application/octet-stream"}});
   const bool lost = response.status == 404 || response.status == 410;
   if (response.status != kResumeIncomplete && !lost) CheckReply(response);
   return response;

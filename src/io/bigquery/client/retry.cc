@@ -20,7 +20,7 @@ void Backoff::WaitOrThrow(const ServiceError& error) {
   std::random_device random;
   const auto delay = ceiling * std::uniform_real_distribution(0.5, 1.0)(random);
   Warn(fmt::format("{}; attempt {} of {} in {:.1f} s", error.what(), failures_ + 1,
-             policy_.attempts, delay.count()));
+                   policy_.attempts, delay.count()));
   std::this_thread::sleep_for(delay);
 }
 

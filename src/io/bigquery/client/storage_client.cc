@@ -126,7 +126,8 @@ void StorageClient::ReadRows(const std::string& stream,
       reader->Finish();
     };
     for (api::ReadRowsResponse response; reader->Read(&response);) {
-      std::string& batch = *response.mutable_arrow_record_batch()->mutable_serialized_record_batch();
+      std::string& batch =
+          *response.mutable_arrow_record_batch()->mutable_serialized_record_batch();
       if (batch.empty()) continue;  // a report of progress
       request.set_offset(request.offset() + response.row_count());
       backoff.Reset();

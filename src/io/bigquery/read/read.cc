@@ -22,7 +22,8 @@ struct ReadStreams {
   }
 
   static void Split(Unit /*impulse*/, OffsetRange whole, const Splitter<OffsetRange>& emit) {
-    for (std::int64_t stream = whole.begin; stream < whole.end; ++stream) emit({stream, stream + 1});
+    for (std::int64_t stream = whole.begin; stream < whole.end; ++stream)
+      emit({stream, stream + 1});
   }
 
   void Process(Unit /*impulse*/, Tracker<OffsetRange>& tracker, Output<Row>& out) const {

@@ -21,9 +21,9 @@ std::string ProjectOfQuery(const Connection& connection, const std::string& quer
 
 Source RunQuery(Connection& connection, const std::string& query) {
   const std::string project = ProjectOfQuery(connection, query);
-  const json job = connection.Rest(project).RunJob(
-      {project, "joist_" + RandomId() + "_query"},
-      {{"query", {{"query", query}, {"useLegacySql", false}}}});
+  const json job =
+      connection.Rest(project).RunJob({project, "joist_" + RandomId() + "_query"},
+                                      {{"query", {{"query", query}, {"useLegacySql", false}}}});
   const json table = job.value("/configuration/query/destinationTable"_json_pointer, json());
   // For a statement that changes a table, that table is given as the destination.
   const std::string kind = job.value("/statistics/query/statementType"_json_pointer, "SELECT");

@@ -11,7 +11,8 @@ constexpr double kRetrySeconds = 90;
 std::shared_ptr<arrow::fs::FileSystem> OpenCloudStorage(const ConnectionOptions& connection) {
   const std::string& endpoint = connection.gcs_endpoint;
   if (endpoint.empty() && connection.bigquery_endpoint.starts_with("http://")) {
-    throw UsageError("with an emulator's --bigquery_endpoint, --temp_location needs --gcs_endpoint");
+    throw UsageError(
+        "with an emulator's --bigquery_endpoint, --temp_location needs --gcs_endpoint");
   }
   auto options = endpoint.starts_with("http://") ? arrow::fs::GcsOptions::Anonymous()
                                                  : arrow::fs::GcsOptions::Defaults();

@@ -27,12 +27,12 @@ void CheckFailures(const WritePlan& plan, const Staged& all, std::int64_t good_r
       limit && (limit->is_percent ? 100.0 * all.failed_rows > limit->amount * total
                                   : all.failed_rows > limit->amount);
   if (good_rows > 0 && !over_limit) return;
-  throw Error(absl::StrCat(
-      "nothing was written to ", plan.destination.table.ToString(), ", because ", all.failed_rows,
-      " of ", total, " rows failed",
-      over_limit ? absl::StrCat(" and max_failed_rows is ", limit->amount, limit->is_percent ? "%" : "")
-                 : "",
-      ". The first: ", Describe(*all.first_failure)));
+  throw Error(absl::StrCat("nothing was written to ", plan.destination.table.ToString(),
+                           ", because ", all.failed_rows, " of ", total, " rows failed",
+                           over_limit ? absl::StrCat(" and max_failed_rows is ", limit->amount,
+                                                     limit->is_percent ? "%" : "")
+                                      : "",
+                           ". The first: ", Describe(*all.first_failure)));
 }
 
 }  // namespace
@@ -41,7 +41,8 @@ std::unique_ptr<Sink> WriteContext::MakeSink() const {
   if (plan->options.method == Method::kStorageWriteApi || !LoadFormatFor(*plan->schema)) {
     return MakeStreamSink(*connection, *plan);
   }
-  if (plan->destination.table.project == kLocalProject) return MakeLocalFileSink(*connection, *plan);
+  if (plan->destination.table.project == kLocalProject)
+    return MakeLocalFileSink(*connection, *plan);
   if (connection->options().temp_location.empty()) return MakeUploadSink(*connection, *plan);
   return MakeBucketSink(*connection, *plan);
 }

@@ -95,7 +95,8 @@ void StagingTables::UpdateDestinationSchema() const {
   const SchemaPtr current = SchemaOf(table);
   if (current && *current == *plan_.schema) return;
   if (!current || *current != *plan_.destination.kept_schema) {
-    throw Error("the schema of " + plan_.destination.table.ToString() + " changed during the write");
+    throw Error("the schema of " + plan_.destination.table.ToString() +
+                " changed during the write");
   }
   rest_.PatchTable(plan_.destination.table, {{"schema", SchemaResource(*plan_.schema)}},
                    table.value("etag", ""));

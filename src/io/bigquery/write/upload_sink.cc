@@ -57,7 +57,8 @@ class UploadPart final : public PartWriter {
     load["destinationTable"] = table.ToJson();
     load["createDisposition"] = "CREATE_NEVER";
     load["writeDisposition"] = "WRITE_APPEND";
-    rest_.RunJob({table.project, table.table, plan_.destination.location}, {{"load", load}}, reader.get());
+    rest_.RunJob({table.project, table.table, plan_.destination.location}, {{"load", load}},
+                 reader.get());
     return {key, file_.rows()};
   }
 

@@ -62,7 +62,8 @@ WriteResult Write::Expand(PCollection<Row> rows) const {
     demand.takes_rejected = *reports_failures;
     return demand;
   });
-  const auto [staged, failed] = global | Named("Stage", ParDo([context] { return Stage(context); }));
+  const auto [staged, failed] =
+      global | Named("Stage", ParDo([context] { return Stage(context); }));
   pipeline.OnBuilt([=, limited = options_.max_failed_rows.has_value()](internal::Graph& graph) {
     *reports_failures = failed.is_consumed();
     if (limited && !failed.is_consumed()) {
