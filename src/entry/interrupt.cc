@@ -13,7 +13,7 @@ constexpr unsigned kGraceSeconds = 5;
 std::atomic<bool> interrupted{false};
 
 void OnSignal(int /*signal*/) {
-  if (interrupted.exchange(true)) _exit(1);
+  if (interrupted.exchange(true)) _exit(kInterruptedStatus);
   alarm(kGraceSeconds);
 }
 

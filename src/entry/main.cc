@@ -35,6 +35,8 @@ int Main(int argc, char** argv, const std::function<RunResult(Pipeline&)>& body)
   } catch (const HelpRequested& help) {
     fmt::print("Usage: {} [options]\n\n{}", argv[0], help.what());
     return 0;
+  } catch (const Cancelled& error) {
+    return fail(error, kInterruptedStatus);
   } catch (const UsageError& error) {
     return fail(error, 2);
   } catch (const std::exception& error) {

@@ -3,6 +3,8 @@
 #include <exception>
 #include <ranges>
 
+#include "joist/model/pipeline.h"
+
 namespace joist::exec {
 
 using internal::AnyBatch;
@@ -61,6 +63,8 @@ class StageRunner::Node final : public Receiver, public internal::StepContext {
     try {
       body();
     } catch (const StepError&) {
+      throw;
+    } catch (const Cancelled&) {
       throw;
     } catch (const std::exception& error) {
       throw StepError(std::string(error.what()) + " (in step " + step_.name + ")");

@@ -105,6 +105,8 @@ class Pipeline {
   [[noreturn]] void Refuse(std::string_view reason) const;
 
   const internal::Graph& graph() const { return graph_; }
+  /// For a step that is about to do what cannot be undone.
+  bool is_cancelled() const { return should_cancel_ && should_cancel_(); }
   bool has_run() const { return has_run_; }
   bool has_refused() const { return has_refused_; }
 
