@@ -65,7 +65,7 @@ def test_ctrl_c_leaves_the_table_alone(local, start_load):
         load.stdin.flush()
         load.send_signal(signal.SIGINT)
         load.stdin.close()
-        assert load.wait(timeout=30) != 0
+        assert load.wait(timeout=30) == 130
     assert count(local) == 1
 
 

@@ -14,6 +14,8 @@ namespace {
 
 namespace cloud = google::cloud;
 
+constexpr const char* kMalformedReply = "the token server's reply is malformed";
+
 std::shared_ptr<cloud::Credentials> DefaultCredentials() {
   cloud::Options options;
   if (const char* file = CertificateFile()) options.set<cloud::CARootsFilePathOption>(file);
@@ -32,16 +34,24 @@ std::shared_ptr<cloud::Credentials> DefaultCredentials() {
       transient && !none_found ? ServiceError::Kind::kTransient : ServiceError::Kind::kPermanent,
       "no access token for Google Cloud (run `gcloud auth application-default login` or set "
       "GOOGLE_APPLICATION_CREDENTIALS): " +
-          (quotes_reply ? "the token server's reply is malformed" : status.message()));
+          (quotes_reply ? kMalformedReply : status.message()));
+}
+
+cloud::StatusOr<cloud::AccessToken> GetToken(cloud::oauth2::AccessTokenGenerator& generator) {
+  try {
+    return generator.GetToken();
+  } catch (const std::exception&) {  // for a reply of 200 with a field missing or mistyped
+    return cloud::Status(cloud::StatusCode::kInvalidArgument, kMalformedReply);
+  }
 }
 
 }  // namespace
 
 TokenSource DefaultTokenSource() {
   return [generator = cloud::oauth2::MakeAccessTokenGenerator(*DefaultCredentials())] {
-    auto token = generator->GetToken();
+    const cloud::StatusOr<cloud::AccessToken> token = GetToken(*generator);
     if (!token) ThrowNoToken(token.status());
-    return std::move(token->token);
+    return token->token;
   };
 }
 

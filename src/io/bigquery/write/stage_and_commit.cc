@@ -89,6 +89,8 @@ void Commit::Process(Unit /*impulse*/, const Iterable<Staged>& bundles) const {
     if (bundle.first_failure) KeepEarlier(all.first_failure, *bundle.first_failure);
   }
   CheckFailures(*context.plan, all, rows);
+  // Ctrl-C also ends the program that feeds a pipe, which makes the input look complete.
+  if (pipeline->is_cancelled()) throw Cancelled();
   context.MakeSink()->Commit(all.parts);
   Counter("rows_written").Add(rows);
 }

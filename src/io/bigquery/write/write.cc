@@ -31,7 +31,7 @@ void AddCommit(const WriteContext& context, const PCollection<Staged>& staged,
     awaited.push_back(EndOf<Staged>(pipeline, *step));
   }
   const auto manifest = Flatten(awaited) | AsIterable();
-  pipeline | Impulse() | ParDo(Commit{context}, manifest);
+  pipeline | Impulse() | ParDo(Commit{context, &pipeline}, manifest);
 }
 
 }  // namespace
