@@ -6,11 +6,7 @@ namespace joist::cli {
 
 void Run(const Call& call) {
   call.ExpectOperands(1, 1);
-#if JOIST_HAS_YAML
   yaml::BuildPipeline(call.operands[0], call.pipeline);
-#else
-  throw UsageError("this build has no YAML layer");
-#endif
   RunAndReport(call.pipeline);
 }
 

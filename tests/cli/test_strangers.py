@@ -1,9 +1,9 @@
 """The connector against servers that other people wrote: local-bigquery and fake-gcs-server."""
 
 import json
-import urllib.request
 
 import pytest
+import requests
 
 from support.peers import fake_gcs, local_bigquery
 
@@ -27,11 +27,11 @@ ROWS = [
 
 
 def call(url, body=None):
-    request = urllib.request.Request(
-        url, body and json.dumps(body).encode(), {"Content-Type": "application/json"}
-    )
-    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:
-        return json.load(reply)
+    with requests.Session() as session:
+        session.trust_env = False  # no proxy
+        reply = session.request("POST" if body else "GET", url, json=body)
+    assert reply.ok, reply.text
+    return reply.json()
 
 
 @pytest.fixture(scope="module")
