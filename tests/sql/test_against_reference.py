@@ -7,6 +7,7 @@ columns that it names: `int1 + int2`. `{a|b}` makes a case of each choice. A lin
 
 import itertools
 import json
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -58,7 +59,9 @@ def reference():
 @pytest.fixture(scope="module")
 def ask_joist():
     pipe = subprocess.PIPE
-    with subprocess.Popen([BIN / "sql_runner"], stdin=pipe, stdout=pipe, text=True) as runner:
+    far_away = os.environ | {"TZ": "Asia/Kathmandu", "LC_ALL": "th_TH.UTF-8"}
+    command = [BIN / "sql_runner"]
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=far_away) as runner:
 
         def ask(*parts):
             print(*parts, sep="\t", file=runner.stdin, flush=True)

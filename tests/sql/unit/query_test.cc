@@ -146,6 +146,17 @@ TEST_F(QueryTest, ReadsArraysAndStructs) {
               ThrowsMessage<InvalidQuery>("Array index -1 is out of bounds"));
 }
 
+TEST_F(QueryTest, FindsANanThatStatisticsLeaveOut) {
+  RowBatchBuilder rows(Share(Schema::Parse("x:FLOAT64")));
+  for (const char* text : {"5", "NaN", "5"})
+    ParserFor(rows.column(0).field())(text, rows.column(0));
+  rows.KeepRows(3);
+  AddFile(rows.Finish());
+  EXPECT_EQ(Run("SELECT x FROM t WHERE x != 5"), "{\"x\":\"NaN\"}\n");
+  EXPECT_EQ(Run("SELECT x FROM t WHERE x > 5"), "");
+  EXPECT_EQ(Run("SELECT MAX(x) AS x FROM t"), "{\"x\":\"NaN\"}\n");
+}
+
 TEST_F(QueryTest, TakesEverySpellingOfATable) {
   const std::pair<const char*, TableName> spellings[] = {
       {"T", {"p", "d", "T"}},
