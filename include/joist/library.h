@@ -7,6 +7,7 @@
 #include "joist/model/library/deduplicate.h"
 #include "joist/model/library/elements.h"
 #include "joist/model/library/joins.h"
+#include "joist/model/library/row_transforms.h"
 #include "joist/model/library/sequences.h"
 #include "joist/model/library/sketches.h"
 #include "joist/model/library/wait.h"

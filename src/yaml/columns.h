@@ -1,32 +1,18 @@
 #pragma once
 
-#include <cstddef>
-#include <functional>
-#include <span>
-#include <string>
-#include <vector>
-
-#include "joist/values/row_batch.h"
-#include "joist/values/row_demand.h"
+#include "model/library/rows/columns.h"
 #include "yaml/spec.h"
 
-// What transforms share for finding columns, and for passing demands for them upstream.
 namespace joist::yaml {
 
+using rows::AsHints;
+using rows::DemandToCompute;
+using rows::DropHints;
+using rows::IsAmong;
+
 /// The position of a field. Throws SpecError, with a suggestion, at `where`.
-std::size_t RequireField(const Schema& schema, const std::string& name, const Spec& where);
-
-/// Letter case does not matter.
-bool IsAmong(std::span<const std::string> names, std::string_view name);
-
-/// A demand as one of kKeep: `schema` only gives types, and `only` says what is needed.
-RowDemand AsHints(RowDemand demand);
-
-/// Takes back the types of the fields for which `unwanted` holds.
-void DropHints(RowDemand& demand, const std::function<bool(const Field&)>& unwanted);
-
-/// Adds columns that a step computes with. They take the source's own types, so that the step
-/// means the same whatever follows it.
-void DemandToCompute(RowDemand& demand, std::span<const std::string> names);
+inline std::size_t RequireField(const Schema& schema, const std::string& name, const Spec& where) {
+  return where.Blame([&] { return rows::RequireField(schema, name); });
+}
 
 }  // namespace joist::yaml

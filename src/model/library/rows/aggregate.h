@@ -6,11 +6,14 @@
 #include <string>
 #include <vector>
 
+#include "joist/model/library/row_transforms.h"
 #include "joist/values/column.h"
 #include "joist/values/scalars.h"
-#include "yaml/spec.h"
 
-namespace joist::yaml {
+namespace joist::rows {
+
+/// In the order of AggregateFn.
+const std::vector<std::string>& FunctionNames();
 
 /// What one aggregate has seen of one group. Nothing in it is rounded, so the result is the same
 /// however the rows were shared among threads.
@@ -22,16 +25,13 @@ struct Tally {
   double not_finite = 0;      ///< the sum of the rest
 };
 
-/// One of Combine's functions, over one column. All but `count` skip NULL.
+/// One function of AggregateRows, over one column. All but `count` skip NULL.
 class Aggregate {
  public:
-  enum class Function { kSum, kMean, kMin, kMax, kAll, kAny, kCount };
+  using Function = AggregateFn;
 
-  /// Throws SpecError.
-  static Function ParseFunction(const Spec& name);
-
-  /// Throws SpecError if the function does not take the field's type.
-  Aggregate(Function function, const Field& input, const Spec& output_name);
+  /// Throws FieldError if the function does not take the field's type.
+  Aggregate(Function function, const Field& input, const std::string& output_name);
 
   const Field& field() const { return field_; }
 
@@ -57,4 +57,4 @@ class Aggregate {
   Field field_;
 };
 
-}  // namespace joist::yaml
+}  // namespace joist::rows

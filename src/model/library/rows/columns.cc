@@ -1,4 +1,4 @@
-#include "yaml/columns.h"
+#include "model/library/rows/columns.h"
 
 #include <absl/strings/match.h>
 #include <fmt/format.h>
@@ -8,7 +8,7 @@
 
 #include "joist/values/suggest.h"
 
-namespace joist::yaml {
+namespace joist::rows {
 namespace {
 
 std::vector<std::string> NamesOf(const Schema& schema) {
@@ -19,12 +19,18 @@ std::vector<std::string> NamesOf(const Schema& schema) {
 
 }  // namespace
 
-std::size_t RequireField(const Schema& schema, const std::string& name, const Spec& where) {
+const Schema& SchemaOf(const PCollection<Row>& rows) {
+  if (const SchemaPtr& schema = *rows.node().schema) return *schema;
+  throw UsageError("the rows of step " + rows.node().producer->name +
+                   " have no one schema; give them one with SetSchema");
+}
+
+std::size_t RequireField(const Schema& schema, const std::string& name) {
   if (const std::optional<std::size_t> index = FindField(schema.fields, name)) return *index;
   const std::vector<std::string> names = NamesOf(schema);
   std::string hint = DidYouMean(name, names);
   if (hint.empty()) hint = fmt::format("; the input has [{}]", fmt::join(names, ", "));
-  where.Fail(fmt::format("unknown field {:?}{}", name, hint));
+  throw FieldError(name, fmt::format("unknown field {:?}{}", name, hint));
 }
 
 bool IsAmong(std::span<const std::string> names, std::string_view name) {
@@ -51,4 +57,4 @@ void DemandToCompute(RowDemand& demand, std::span<const std::string> names) {
   if (demand.only) demand.only->insert(demand.only->end(), names.begin(), names.end());
 }
 
-}  // namespace joist::yaml
+}  // namespace joist::rows

@@ -1,4 +1,4 @@
-#include "yaml/transforms/aggregate.h"
+#include "model/library/rows/aggregate.h"
 
 #include <fmt/format.h>
 
@@ -9,13 +9,10 @@
 
 #include "values/ranges.h"
 
-namespace joist::yaml {
+namespace joist::rows {
 namespace {
 
 using Function = Aggregate::Function;
-
-const std::vector<std::string> kFunctionNames = {"sum", "mean", "min",  "max",
-                                                 "all", "any",  "count"};
 
 bool IsText(Type type) { return type == Type::kString || type == Type::kBytes; }
 
@@ -79,18 +76,18 @@ double RoundSum(std::span<const double> terms) {
 
 }  // namespace
 
-Function Aggregate::ParseFunction(const Spec& name) {
-  const auto found = std::ranges::find(kFunctionNames, name.Text());
-  if (found == kFunctionNames.end()) name.FailAsUnknown("function", kFunctionNames);
-  return static_cast<Function>(found - kFunctionNames.begin());
+const std::vector<std::string>& FunctionNames() {
+  static const std::vector<std::string> names = {"sum", "mean", "min",  "max",
+                                                 "all", "any",  "count"};
+  return names;
 }
 
-Aggregate::Aggregate(Function function, const Field& input, const Spec& output_name)
-    : function_(function), input_(input.type), field_{output_name.Text(), input.type} {
+Aggregate::Aggregate(Function function, const Field& input, const std::string& output_name)
+    : function_(function), input_(input.type), field_{output_name, input.type} {
   if (!Takes(function, input)) {
-    output_name.Fail(fmt::format("{} does not take field {:?}, of type {}",
-                                 kFunctionNames[static_cast<int>(function)], input.name,
-                                 DescribeType(input)));
+    throw FieldError(output_name, fmt::format("{} does not take field {:?}, of type {}",
+                                              FunctionNames()[static_cast<int>(function)],
+                                              input.name, DescribeType(input)));
   }
   if (function == Function::kCount) field_.type = Type::kInt64;
   if (function == Function::kMean && input_ == Type::kInt64) field_.type = Type::kFloat64;
@@ -196,4 +193,4 @@ void Aggregate::AppendExtreme(const Tally& tally, ColumnBuilder& out) const {
   out.AppendFixed(input_ == Type::kFloat64 ? FlipIfNegative(rank) : rank);
 }
 
-}  // namespace joist::yaml
+}  // namespace joist::rows

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "joist/values/row.h"
+
+namespace joist::rows {
+
+/// The positions of the fields to group or join by. Throws FieldError for a type whose equal values
+/// may be spelt differently.
+std::vector<std::size_t> FindKeys(const Schema& schema, std::span<const std::string> names);
+
+/// Appends cells that DecodeCell reads back, with one zero and one NaN.
+void EncodeKey(const RowBatch& rows, std::span<const std::size_t> columns, std::int64_t row,
+               Encoder& key);
+
+}  // namespace joist::rows
