@@ -1,9 +1,11 @@
 """Servers as processes: ports, sharing a folder, sudden death and a disk that takes no more."""
 
+import http.client
 import random
 import resource
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from google.api_core import exceptions
@@ -54,6 +56,15 @@ def test_web_pages_are_refused(warehouse, headers, status):
 def test_malformed_requests(warehouse, body):
     reply = warehouse.http.post(f"{warehouse.rest_url}/bigquery/v2/projects/local/datasets", body)
     assert (reply.status_code, reply.json()["error"]["errors"][0]["reason"]) == (400, "invalid")
+
+
+def test_a_request_without_a_length_leaves_its_connection_usable(warehouse):
+    address = warehouse.rest_url.removeprefix("http://")
+    with closing(http.client.HTTPConnection(address, timeout=10)) as connection:
+        for method, path in [("DELETE", "datasets/absent"), ("POST", "jobs/absent/cancel")] * 2:
+            connection.putrequest(method, f"/bigquery/v2/projects/local/{path}")
+            connection.endheaders()
+            assert b"notFound" in connection.getresponse().read()
 
 
 def test_two_servers_share_a_folder(tmp_path):

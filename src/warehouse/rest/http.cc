@@ -49,6 +49,9 @@ void ReadBody(const httplib::ContentReader& reader,
 
 void Serve(const HttpServer::Handler& handler, const httplib::Request& request,
            const httplib::ContentReader* reader, httplib::Response& response) {
+  // Else the library takes the next request for the body of one that states no length.
+  const_cast<httplib::Request&>(request).body_consumed_ |=
+      !request.has_header("Content-Length") && !request.has_header("Transfer-Encoding");
   HttpResponse answer = handler({
       .method = request.method,
       .path = request.path,
@@ -73,9 +76,6 @@ class HttpServer::Listener final : public httplib::Server {
  public:
   explicit Listener(HttpServer::Handler handler) : handler_(std::move(handler)) {
     const auto plain = [this](const httplib::Request& request, httplib::Response& response) {
-      // Else the library takes the next request for the body of a DELETE that states no length.
-      const_cast<httplib::Request&>(request).body_consumed_ |=
-          !request.has_header("Content-Length") && !request.has_header("Transfer-Encoding");
       Serve(handler_, request, nullptr, response);
     };
     const auto with_body = [this](const httplib::Request& request, httplib::Response& response,
