@@ -7,4 +7,5 @@ find_library(JOIST_DUCKDB_LIBRARY duckdb REQUIRED)
 set_source_files_properties(engine/database.cc
   PROPERTIES COMPILE_DEFINITIONS JOIST_DUCKDB_LIBRARY="${JOIST_DUCKDB_LIBRARY}")
 target_compile_options(joist_sql PRIVATE -O1)
-set_target_properties(joist_sql PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
+set_target_properties(joist_sql PROPERTIES
+  UNITY_BUILD ON UNITY_BUILD_RELOCATABLE ON UNITY_BUILD_BATCH_SIZE 6)

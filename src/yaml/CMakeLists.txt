@@ -6,4 +6,5 @@ joist_layer(yaml
 target_compile_options(joist_yaml PRIVATE -O1)
 set_source_files_properties(expressions/generic.cc
   PROPERTIES COMPILE_OPTIONS -O2)
-set_target_properties(joist_yaml PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(joist_yaml PROPERTIES
+  UNITY_BUILD ON UNITY_BUILD_RELOCATABLE ON UNITY_BUILD_BATCH_SIZE 0)

@@ -72,6 +72,7 @@ ReadPlan PlanRead(Connection& connection, const Source& source, const ReadOption
   if (!stored) throw Error(source.table.ToString() + " has no schema");
   Schema schema = Select(*stored, source, options.fields);
   DropIgnored(schema, demand);
+  KeepOnlyUsed(schema, demand);
 
   ReadRequest request{.billing_project = source.billing_project,
                       .table = source.table,
