@@ -61,12 +61,12 @@ void AppendRecords(const Chunk& chunk, Framing framing, Records& records) {
     }
     return;
   }
-  formats::CsvTiles tiles(framing, 1, 1'000'000);
+  formats::CsvTiles tiles({.framing = framing}, 1, 1'000'000);
   for (tiles.Start(chunk); tiles.Next();) {
     for (const auto& row : tiles.rows()) {
       Strings& record = records.emplace_back(Strings{chunk.start.Describe(row.line)});
       for (std::size_t field = 0; field < row.fields; ++field) {
-        record.emplace_back(formats::CsvTiles::FieldOf(tiles.text(), row, field));
+        record.emplace_back(tiles.ColumnAt(field).Of(row));
       }
     }
   }

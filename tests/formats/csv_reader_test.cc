@@ -88,6 +88,7 @@ TEST(CsvDialect, EveryFormGivesTheCleanFilesRows) {
            "id,name\r\r\n1,Ada\r\r\n2,Bo\r\r\n",
            "id;name\n1;Ada\n2;Bo\n",
            "id\tname\n1\tAda\n2\tBo\n",
+           "id, name\n1, Ada\n2, \"Bo\"\n",
            "id|name\n1|Ada\n2|Bo\n",
            "sep=;\r\nid;name\r\n1;Ada\r\n2;Bo\r\n",
            "\"id\",\"name\"\n\"1\",\"Ada\"\n\"2\",\"Bo\"\n",

@@ -37,7 +37,7 @@ TEST(Inference, ChoosesACsvTypeOnlyIfEveryValueSurvivesIt) {
       {{"0.12345678901234567891"}, "BIGNUMERIC"},
       {{"1.0e999"}, "STRING"},
       {{"1.0e-999"}, "STRING"},
-      {{"2024-02-29"}, "DATE"},
+      {{"2024-02-29", "2025/03/01"}, "DATE"},
       {{"2025-02-29"}, "STRING"},
       {{"03/04/2025"}, "STRING"},
       {{"06:07:08.5"}, "TIME"},

@@ -56,7 +56,7 @@ TEST(JsonReader, NamesThePathOfABadValue) {
 // Changes a few bytes of a valid line. Whether its values are read, kept as JSON or ignored, the
 // line must be called malformed exactly when a full parse says so, and never disturb the others.
 TEST(JsonReader, NoMalformedLinePassesOrAffectsItsNeighbours) {
-  const std::string valid = R"({"a":[1.5,-2e3],"b":{"c":"x\ny","d":true},"e":"z","f":null})";
+  const std::string valid = R"({"a":[10,0,1.5,"",-2e3],"b":{"c":"x\ny","d":true},"e":"z","f":null})";
   const std::string noise = "{}[]\":,\\ 0-.etx\t\xFF";
   RandomRows random(1);
   std::string text;
@@ -84,6 +84,7 @@ TEST(JsonReader, GivesOneErrorForAnotherLayout) {
   EXPECT_THAT(ErrorOf(JsonFormat(), R"([{"a":1},{"a":2}])"), HasSubstr("one JSON array"));
   EXPECT_THAT(ErrorOf(JsonFormat(), "[\n  {\"a\":1}\n]\n"), HasSubstr("one JSON array"));
   EXPECT_THAT(ErrorOf(JsonFormat(), "{\n  \"a\": 1\n}\n"), HasSubstr("pretty-printed"));
+  EXPECT_THAT(ErrorOf(JsonFormat(), "{}\r{}\r"), HasSubstr("carriage returns"));
   const Reading reading = Read(JsonFormat(), "[1]\n{\"a\":\n{\"a\":1}\n");
   EXPECT_EQ(reading.failures,
             (Strings{"f:1: the line is not a JSON object", "f:2: the line is not valid JSON"}));

@@ -68,6 +68,11 @@ TEST_F(Files, GivesConsumersTheTypesThatTheyAskFor) {
   EXPECT_THAT([&] { Read({"a.csv"}, strict); }, FailsWith("a.csv:2: field n: the schema has no"));
 }
 
+TEST_F(Files, NamesTheFirstBadRowWhenNoneGivesAColumn) {
+  Save("a.jsonl", "{'a':1}\n");
+  EXPECT_THAT([&] { Read({"a.jsonl"}, {.takes_rejected = true}); }, FailsWith("a.jsonl:1: "));
+}
+
 TEST_F(Files, DoesNotTakeAnOnlyRowForAHeader) {
   Save("a.csv", "Ada,Oslo\n");
   const RowDemand demand{Share(Schema::Parse("name:STRING,city:STRING")), OtherColumns::kRefuse};

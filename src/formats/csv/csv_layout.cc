@@ -150,6 +150,7 @@ CsvLayout SettleCsvLayout(const FileHead& head, const CsvReadOptions& options,
                   ": the header has a quote that is not closed where its field ends");
     }
     layout.preamble_bytes += header->size;
+    layout.is_spaced = options.delimiter.empty() && sample.IsSpaced();
   }
   NameColumns(sample, expected, layout);
   return layout;

@@ -21,6 +21,8 @@ struct CsvLayout {
   std::size_t fewest_fields = 0;
   bool by_position = false;
   bool has_header = false;
+  /// The space after a delimiter is no part of the field.
+  bool is_spaced = false;
   /// `file:line`.
   std::string header_source;
 

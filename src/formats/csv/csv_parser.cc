@@ -32,7 +32,7 @@ class CsvParser final : public ChunkParser {
       : null_marker_(layout.options.null_marker),
         may_group_with_points_(layout.MayGroupWithPoints()),
         columns_(MatchColumns(layout, *schema, others)),
-        tiles_(layout.framing, columns_.fewest_fields, columns_.most_fields),
+        tiles_(layout, columns_.fewest_fields, columns_.most_fields),
         batch_(std::move(schema)),
         types_(columns_.names.size(), Type::kString) {
     for (std::size_t i = 0; i < columns_.fields.size(); ++i) {
@@ -85,10 +85,10 @@ class CsvParser final : public ChunkParser {
     const TextParser parse = may_group_with_points_ && column.field().type == Type::kInt64
                                  ? ParseUngroupedInteger
                                  : ParserFor(column.field());
-    const char* chunk = tiles_.text();
+    const CsvTiles::Column fields = tiles_.ColumnAt(field);
     const std::string_view null_marker = null_marker_;
     for (Row& row : rows) {
-      const std::string_view text = CsvTiles::FieldOf(chunk, row, field);
+      const std::string_view text = fields.Of(row);
       if (text.empty() || text == null_marker) {
         AppendNull(row, column);
       } else if (text[0] == '"') {
@@ -120,7 +120,7 @@ class CsvParser final : public ChunkParser {
 
   void RefuseValues(std::span<Row> rows, std::size_t field) {
     for (Row& row : rows) {
-      const std::string_view text = CsvTiles::FieldOf(tiles_.text(), row, field);
+      const std::string_view text = tiles_.ColumnAt(field).Of(row);
       if (!text.empty() && text != null_marker_ && text != R"("")") {
         Reject(row, columns_.names[field], kNotInSchema);
       }
@@ -149,7 +149,7 @@ class CsvParser final : public ChunkParser {
     Json json;
     std::string scratch;
     for (std::size_t field = 0; field < columns_.names.size(); ++field) {
-      const std::string_view raw = CsvTiles::FieldOf(tiles_.text(), row, field);
+      const std::string_view raw = tiles_.ColumnAt(field).Of(row);
       const auto text = raw.starts_with('"') ? Unquote(raw, scratch) : raw;
       if (!text) {
         json.text.clear();

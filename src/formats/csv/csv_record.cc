@@ -43,6 +43,7 @@ CsvRecord SplitRecord(std::string_view text, Framing framing) {
   for (std::size_t at = 0;;) {
     const std::size_t end = FindFieldEnd(text, at, framing);
     std::string_view cell = absl::StripAsciiWhitespace(text.substr(at, end - at));
+    if (at > 0 && !cell.empty()) ++(text[at] == ' ' ? record.spaced_cells : record.unspaced_cells);
     if (cell.starts_with('"')) {
       const std::optional<std::string_view> unquoted = Unquote(cell, scratch);
       record.has_bad_quotes |= !unquoted;

@@ -21,6 +21,9 @@ struct CsvRecord {
   /// The bytes that it takes, with its line end.
   std::size_t size = 0;
   bool has_line_end = false;
+  /// Of the cells that follow a delimiter and are not empty: how many start with a space or not.
+  std::size_t spaced_cells = 0;
+  std::size_t unspaced_cells = 0;
   /// Whether a quote is not closed, or is closed before the end of its field.
   bool has_bad_quotes = false;
 

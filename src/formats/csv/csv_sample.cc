@@ -136,6 +136,17 @@ bool CsvSample::HeaderLooksLikeData() const {
   return std::ranges::any_of(cells, IsTyped);
 }
 
+bool CsvSample::IsSpaced() const {
+  if (header()->spaced_cells == 0 || header()->unspaced_cells > 0) return false;
+  std::size_t spaced = 0;
+  std::size_t unspaced = 0;
+  for (const CsvRecord& record : std::span(records_).subspan(header_ + 1)) {
+    spaced += record.spaced_cells;
+    unspaced += record.unspaced_cells;
+  }
+  return spaced > 2 * unspaced;
+}
+
 std::size_t CsvSample::RowWidth() const {
   const std::size_t width = records_[header_].cells.size();
   std::optional<std::size_t> common;

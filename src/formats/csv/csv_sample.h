@@ -33,6 +33,8 @@ class CsvSample {
   bool has_unexplained_table() const { return has_unexplained_table_; }
   /// Whether the header has numbers or dates wherever the rows below it do.
   bool HeaderLooksLikeData() const;
+  /// Whether a space follows every delimiter of the header, and most of those below it.
+  bool IsSpaced() const;
   /// The number of fields in a full row: the header's, or more if rows end in separators.
   std::size_t RowWidth() const;
 

@@ -11,10 +11,11 @@ namespace {
 
 void SurveyColumn(CsvTiles& tiles, std::size_t field, const CsvLayout& layout, Evidence& seen) {
   const std::string_view null_marker = layout.options.null_marker;
+  const CsvTiles::Column fields = tiles.ColumnAt(field);
   std::string scratch;
   for (const CsvTiles::Row& row : tiles.rows()) {
     if (seen.types == Only(Type::kString)) return;
-    std::string_view text = CsvTiles::FieldOf(tiles.text(), row, field);
+    std::string_view text = fields.Of(row);
     if (text.empty() || text == null_marker) {
       seen.has_unquoted_empty = true;
       continue;
@@ -39,7 +40,7 @@ void SurveyColumn(CsvTiles& tiles, std::size_t field, const CsvLayout& layout, E
 
 Shape SurveyCsv(const CsvLayout& layout, const Chunk& chunk) {
   std::vector<Evidence> columns(layout.names.size());
-  CsvTiles tiles(layout.framing, layout.options.allow_jagged_rows ? 1 : layout.fewest_fields,
+  CsvTiles tiles(layout, layout.options.allow_jagged_rows ? 1 : layout.fewest_fields,
                  columns.size());
   tiles.Start(chunk);
   while (tiles.Next()) {

@@ -18,8 +18,9 @@ constexpr std::size_t kMostOffsets = 100 * kMaxColumns;
 
 }  // namespace
 
-CsvTiles::CsvTiles(Framing framing, std::size_t fewest_fields, std::size_t most_fields)
-    : framing_(framing),
+CsvTiles::CsvTiles(const CsvLayout& layout, std::size_t fewest_fields, std::size_t most_fields)
+    : framing_(layout.framing),
+      is_spaced_(layout.is_spaced),
       fewest_fields_(fewest_fields),
       most_fields_(most_fields),
       window_bytes_(std::clamp(fewest_fields * kWindowBytesPerField, kNarrowWindowBytes,
@@ -73,7 +74,7 @@ void CsvTiles::ScanWindow() {
   scanned_ = end;
 }
 
-inline void CsvTiles::AddRow(std::uint32_t first, std::uint32_t last) {
+[[gnu::always_inline]] inline void CsvTiles::AddRow(std::uint32_t first, std::uint32_t last) {
   const std::uint32_t begin = offsets_[first] + 1;
   std::uint32_t end = offsets_[last];
   while (end > begin && text_[end - 1] == '\r') --end;

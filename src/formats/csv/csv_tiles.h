@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/text/chunk.h"
+#include "formats/csv/csv_layout.h"
 #include "formats/text/scan.h"
 
 namespace joist::formats {
@@ -31,7 +31,24 @@ class CsvTiles {
     bool is_utf8;
   };
 
-  CsvTiles(Framing framing, std::size_t fewest_fields, std::size_t most_fields);
+  /// One field of each row. A loop that holds a copy keeps it in registers.
+  struct Column {
+    /// With its quotes, if it has them. It is empty if the row has no such field.
+    std::string_view Of(const Row& row) const {
+      if (field >= row.fields) [[unlikely]] {
+        return {};
+      }
+      std::uint32_t begin = row.bounds[field] + 1;
+      if (skips_space && chunk[begin] == ' ') ++begin;
+      return {chunk + begin, std::min(row.bounds[field + 1], row.end) - begin};
+    }
+
+    const char* chunk;
+    std::size_t field;
+    bool skips_space;
+  };
+
+  CsvTiles(const CsvLayout& layout, std::size_t fewest_fields, std::size_t most_fields);
 
   /// The chunk must outlive the calls of Next.
   void Start(const Chunk& chunk);
@@ -42,16 +59,10 @@ class CsvTiles {
   std::span<Row> rows() { return rows_; }
   std::span<const BadRow> bad_rows() const { return bad_rows_; }
 
-  const char* text() const { return text_.data(); }
   std::string_view TextOf(const Row& row) const;
 
-  /// With its quotes, if it has them. It is empty if the row has no such field.
-  static std::string_view FieldOf(const char* text, const Row& row, std::size_t field) {
-    if (field >= row.fields) [[unlikely]] {
-      return {};
-    }
-    const std::uint32_t begin = row.bounds[field] + 1;
-    return {text + begin, std::min(row.bounds[field + 1], row.end) - begin};
+  Column ColumnAt(std::size_t field) const {
+    return {text_.data(), field, is_spaced_ && field > 0};
   }
 
  private:
@@ -60,6 +71,7 @@ class CsvTiles {
   bool IsBlank(const Row& row) const;
 
   Framing framing_;
+  bool is_spaced_;
   std::size_t fewest_fields_;
   std::size_t most_fields_;
   std::size_t window_bytes_;

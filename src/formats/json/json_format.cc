@@ -1,6 +1,7 @@
 #include "formats/json/json_format.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 
 #include <utility>
 
@@ -37,6 +38,9 @@ void RefuseOtherLayouts(std::string_view text, const std::string& file) {
     throw Error(file +
                 ": the file is one JSON array, not JSON lines with an object on each line; "
                 "`jq -c '.[]'` converts it");
+  }
+  if (!is_line && absl::StrContains(first, "}\r{")) {
+    throw Error(file + ": the lines end in carriage returns; JSON lines end in LF or CRLF");
   }
   if (first.starts_with('{') && !is_line && (rest.starts_with('"') || first.ends_with('['))) {
     throw Error(file +

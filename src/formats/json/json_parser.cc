@@ -7,8 +7,8 @@
 
 #include "formats/json/json_walk.h"
 #include "formats/text/batch_maker.h"
-#include "values/row_failures.h"
 #include "formats/text/column_names.h"
+#include "values/row_failures.h"
 
 namespace joist::formats::json {
 namespace {
@@ -63,8 +63,8 @@ class JsonParser final : public ChunkParser {
   void Parse(const Chunk& chunk, const BatchConsumer& consume) override {
     lines_.Start(chunk.text);
     while (lines_.Next()) {
-      ondemand::object object;
-      if (lines_.Open(object) && ReadObject(object, row_) && lines_.IsAtEnd()) [[likely]] {
+      ondemand::value row;
+      if (lines_.Open(row) && ReadObject(row, row_) && lines_.IsAtEnd()) [[likely]] {
         batch_.Keep(lines_.number());
       } else {
         RejectLine();
@@ -75,19 +75,21 @@ class JsonParser final : public ChunkParser {
   }
 
  private:
-  bool ReadObject(ondemand::object& object, Members& fields) {
+  // Flattened, so that simdjson's iterators stay in registers.
+  [[gnu::flatten, gnu::noinline]] bool ReadObject(ondemand::value& value, Members& fields) {
+    ondemand::object object;
+    if (value.get_object().get(object) != SUCCESS) return false;
     const std::uint64_t stamp = ++fields.objects;
     std::size_t filled = 0;
     std::uint32_t last_key = KeyOrder::kStart;
     for (auto entry : object) {
       if (entry.error() != SUCCESS) return false;
       ondemand::field& field = entry.value_unsafe();
-      const std::string_view key = field.escaped_key();
-      const std::size_t* known = fields.keys.Find(key, last_key);
+      const std::size_t* known = fields.keys.Find(field, last_key);
       std::size_t position = known != nullptr ? *known : kUnknownKey;
       if (known == nullptr && !LearnKey(field, fields, position)) return false;
       if (position == kUnknownKey) [[unlikely]] {
-        if (!ReadUnknown(field.value())) return FailIn(key);
+        if (!ReadUnknown(field.value())) return FailIn(field.escaped_key());
         continue;
       }
       Member& member = fields.members[position];
@@ -111,7 +113,7 @@ class JsonParser final : public ChunkParser {
     return true;
   }
 
-  bool FillMissing(Members& fields) {
+  [[gnu::noinline]] bool FillMissing(Members& fields) {
     for (Member& member : fields.members) {
       if (member.last_object != fields.objects && !AppendNull(*member.column)) {
         return FailIn(member.column->field().name);
@@ -135,7 +137,7 @@ class JsonParser final : public ChunkParser {
     return value.raw_json().get(text) == SUCCESS && CheckJson(text) == nullptr;
   }
 
-  [[gnu::always_inline]] bool ReadField(ondemand::value& value, Member& member) {
+  bool ReadField(ondemand::value& value, Member& member) {
     const std::string_view token = TokenOf(value);
     const bool is_list = member.item != member.column;
     // `null` is a value of type JSON.
@@ -159,8 +161,7 @@ class JsonParser final : public ChunkParser {
     return true;
   }
 
-  [[gnu::always_inline]] bool ReadItem(ondemand::value& value, std::string_view token,
-                                       Member& member) {
+  bool ReadItem(ondemand::value& value, std::string_view token, Member& member) {
     if (member.type == Type::kStruct) return ReadStruct(value, token, member);
     if (member.type == Type::kJson) return ReadRaw(value, token, member);
     std::string_view text = token;
@@ -178,9 +179,8 @@ class JsonParser final : public ChunkParser {
   }
 
   bool ReadStruct(ondemand::value value, std::string_view token, Member& member) {
-    ondemand::object object;
-    if (value.get_object().get(object) != SUCCESS) return Mismatch(token, "an object");
-    if (!ReadObject(object, *member.fields)) return false;
+    if (token != "{") return Mismatch(token, "an object");
+    if (!ReadObject(value, *member.fields)) return false;
     member.item->CloseStruct();
     return true;
   }
@@ -219,21 +219,21 @@ class JsonParser final : public ChunkParser {
                   member);
   }
 
-  [[gnu::cold]] bool Fail(std::string_view message) {
+  [[gnu::cold, gnu::noinline]] bool Fail(std::string_view message) {
     message_ = message;
     return false;
   }
 
-  [[gnu::cold]] bool FailValue(std::string_view text, Problem problem) {
+  [[gnu::cold, gnu::noinline]] bool FailValue(std::string_view text, Problem problem) {
     return Fail(ExplainProblem(text, problem));
   }
 
-  [[gnu::cold]] bool FailIn(std::string_view name) {
+  [[gnu::cold, gnu::noinline]] bool FailIn(std::string_view name) {
     path_ = path_.empty() ? std::string(name) : fmt::format("{}.{}", name, path_);
     return false;
   }
 
-  [[gnu::cold]] bool Mismatch(std::string_view token, std::string_view expected) {
+  [[gnu::cold, gnu::noinline]] bool Mismatch(std::string_view token, std::string_view expected) {
     const char* found = token == "{"             ? "an object"
                         : token == "["           ? "an array"
                         : token.starts_with('"') ? "a string"
@@ -255,6 +255,7 @@ class JsonParser final : public ChunkParser {
                            std::move(message));
     }
     message = fmt::format("the line {}", problem != nullptr ? problem : "is not a JSON object");
+    if (!path.empty()) message += ", at or after field " + path;
     batch_.RejectText(lines_.number(), line, IsUtf8(line) ? std::move(message) : kNotUtf8);
   }
 

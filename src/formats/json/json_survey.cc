@@ -25,8 +25,8 @@ class JsonSurvey {
     lines_.Start(chunk.text);
     while (rows.seen.types != 0 && lines_.Next()) {
       is_checked_ = false;
-      ondemand::object object;
-      if (lines_.Open(object)) SeeMembers(object, rows, keys, 0);
+      ondemand::value row;
+      if (lines_.Open(row)) SeeMembers(row, rows, keys, 0);
     }
     return rows;
   }
@@ -44,15 +44,17 @@ class JsonSurvey {
 
   bool GiveUpOnTypes(Shape& shape) { return Set(shape.seen.types, TypeSet{0}); }
 
-  bool SeeMembers(ondemand::object& object, Shape& shape, Keys& keys, int depth) {
+  bool SeeMembers(ondemand::value& value, Shape& shape, Keys& keys, int depth) {
+    ondemand::object object;
+    if (value.get_object().get(object) != SUCCESS) return false;
     std::uint32_t last_key = KeyOrder::kStart;
     for (auto entry : object) {
       if (entry.error() != SUCCESS) return false;
       ondemand::field& field = entry.value_unsafe();
-      const std::string_view spelling = field.escaped_key();
-      const std::size_t* known = keys.order.Find(spelling, last_key);
+      const std::size_t* known = keys.order.Find(field, last_key);
       std::size_t position = known != nullptr ? *known : 0;
       if (known == nullptr) {
+        const std::string_view spelling = field.escaped_key();
         std::string_view name;
         if (!MayChange() || field.unescaped_key().get(name) != SUCCESS) return false;
         if (shape.member_count() > kMaxColumns) {
@@ -97,9 +99,7 @@ class JsonSurvey {
     if (token == "{") {
       const TypeSet types = depth < kMaxStructDepth ? shape.seen.types & Only(Type::kStruct) : 0;
       if (types == 0) return GiveUpOnTypes(shape);
-      ondemand::object object;
-      return Set(shape.seen.types, types) && value.get_object().get(object) == SUCCESS &&
-             SeeMembers(object, shape, keys, depth + 1);
+      return Set(shape.seen.types, types) && SeeMembers(value, shape, keys, depth + 1);
     }
     // An array's element cannot be NULL or an array.
     if (token == "[" || token == "null") return GiveUpOnTypes(shape);

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/strings/match.h>
 #include <simdjson.h>
 
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -12,6 +15,7 @@
 #include <vector>
 
 #include "formats/text/chunk.h"
+#include "formats/text/value_types.h"
 #include "values/scalar_text.h"
 
 // What the two passes over JSON lines share. On-Demand checks only what is asked of it, so whoever
@@ -22,38 +26,43 @@ namespace ondemand = simdjson::ondemand;
 
 static_assert(kChunkPadding >= simdjson::SIMDJSON_PADDING);
 
-inline std::string_view TrimEnd(std::string_view text) {
+[[gnu::always_inline]] inline std::string_view TrimEnd(std::string_view text) {
   const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r'; };
   while (!text.empty() && text.back() <= ' ' && is_space(text.back())) text.remove_suffix(1);
   return text;
 }
 
 /// All of a scalar as it is written, or the bracket that opens an object or an array.
-inline std::string_view TokenOf(ondemand::value& value) { return TrimEnd(value.raw_json_token()); }
+[[gnu::always_inline]] inline std::string_view TokenOf(ondemand::value& value) {
+  return TrimEnd(value.raw_json_token());
+}
 
-inline bool IsNumber(std::string_view token) {
-  const char* at = token.data();
-  // The token is followed by a byte that no number has.
-  const auto take_digits = [&at] {
-    const char* first = at;
-    while (IsDigit(*at)) ++at;
-    return at != first;
-  };
-  if (*at == '-') ++at;
-  if (*at == '0') {
-    ++at;
-  } else if (!take_digits()) {
-    return false;
+/// Eight bytes of a chunk, which may reach into its padding.
+inline std::uint64_t LoadWord(const char* bytes) {
+  static_assert(std::endian::native == std::endian::little);
+  std::uint64_t word = 0;
+  std::memcpy(&word, bytes, sizeof(word));
+  return word;
+}
+
+/// The bits of a word's first `count` bytes.
+inline std::uint64_t FirstBytes(std::size_t count) {
+  return count >= 8 ? ~std::uint64_t{0} : (std::uint64_t{1} << 8 * count) - 1;
+}
+
+[[gnu::always_inline]] inline bool IsNumber(std::string_view token) {
+  // The usual number is a few digits, with perhaps a point among them. That takes no loop, whose
+  // length would be mispredicted.
+  if (token.size() - 1 < 8 && IsDigit(token[0]) && IsDigit(token.back())) {
+    constexpr std::uint64_t kOnes = 0x0101'0101'0101'0101;
+    const std::uint64_t digits = LoadWord(&token.front()) ^ kOnes * '0';
+    const std::uint64_t others =
+        (digits | (digits + kOnes * (0x80 - 10))) & kOnes * 0x80 & FirstBytes(token.size());
+    const std::size_t whole = others == 0 ? token.size() : std::countr_zero(others) / 8;
+    const bool is_plain = others == 0 || ((others & (others - 1)) == 0 && token[whole] == '.');
+    if (is_plain && (token[0] != '0' || whole == 1)) return true;
   }
-  if (*at == '.') {
-    ++at;
-    if (!take_digits()) return false;
-  }
-  if (*at == 'e' || *at == 'E') {
-    at += at[1] == '+' || at[1] == '-' ? 2 : 1;
-    if (!take_digits()) return false;
-  }
-  return at == token.data() + token.size();
+  return IsJsonNumber(token);
 }
 
 inline bool IsBool(std::string_view token) { return token == "true" || token == "false"; }
@@ -86,19 +95,19 @@ class Lines {
   /// From 0 at the start of the chunk.
   std::uint32_t number() const { return number_; }
 
-  /// Starts to parse the line. False if it is not UTF-8, or is clearly not an object.
-  bool Open(ondemand::object& object) {
+  /// Starts to parse the line. False if it is not UTF-8, or is clearly malformed.
+  bool Open(ondemand::value& object) {
     return parser_.iterate(line_.data(), line_.size(), line_.size() + kChunkPadding)
                    .get(document_) == simdjson::SUCCESS &&
-           document_.get_object().get(object) == simdjson::SUCCESS;
+           document_.get_value().get(object) == simdjson::SUCCESS;
   }
   /// After the object has been read: whether nothing follows it.
   bool IsAtEnd() const { return document_.at_end(); }
 
   /// Consumes a string, whose token is given. False if it has a wrong escape.
-  bool TakeString(ondemand::value& value, std::string_view token, std::string_view& characters) {
-    if (next_escape_ < token.data() + token.size() &&
-        std::memchr(token.data(), '\\', token.size()) != nullptr) {
+  [[gnu::always_inline]] bool TakeString(ondemand::value& value, std::string_view token,
+                                         std::string_view& characters) {
+    if (next_escape_ < token.data() + token.size() && absl::StrContains(token, '\\')) {
       return value.get_string().get(characters) == simdjson::SUCCESS;
     }
     characters = {token.data() + 1, token.size() - 2};
@@ -122,33 +131,50 @@ class KeyOrder {
   static constexpr std::uint32_t kStart = 0;
 
   /// What the key after `last` stands for, if it is known. Moves `last` to it.
-  const std::size_t* Find(std::string_view spelling, std::uint32_t& last) {
-    std::uint32_t& next = keys_[last].next;
-    if (next == kStart || keys_[next].spelling != spelling) [[unlikely]] {
-      const auto found = by_spelling_.find(spelling);
-      if (found == by_spelling_.end()) return nullptr;
-      next = found->second;
+  [[gnu::always_inline]] const std::size_t* Find(const ondemand::field& field,
+                                                 std::uint32_t& last) {
+    const std::uint32_t next = keys_[last].next;
+    const Key& key = keys_[next];
+    const char* text = field.key().raw();
+    const std::uint64_t difference = ((LoadWord(text) & key.masks[0]) ^ key.words[0]) |
+                                     ((LoadWord(text + 8) & key.masks[1]) ^ key.words[1]);
+    if (difference != 0 || (key.spelling.size() >= 16 && key.spelling != field.escaped_key())) {
+      last = LookUp(field.escaped_key(), last);
+      return last == kStart ? nullptr : &keys_[last].meaning;
     }
     last = next;
-    return &keys_[next].meaning;
+    return &key.meaning;
   }
 
+  /// `spelling` is followed by its closing quote, in a chunk.
   void Add(std::string_view spelling, std::size_t meaning) {
     constexpr std::size_t kMostKeys = 20'000;
     constexpr std::size_t kLongestKey = 1'000;
     if (keys_.size() > kMostKeys || spelling.size() > kLongestKey) return;
     by_spelling_.emplace(spelling, keys_.size());
-    keys_.push_back({std::string(spelling), meaning});
+    Key& key = keys_.emplace_back(Key{.meaning = meaning, .spelling = std::string(spelling)});
+    for (std::size_t i = 0; i < key.words.size(); ++i) {
+      key.masks[i] = FirstBytes(std::max(spelling.size() + 1, 8 * i) - 8 * i);
+      key.words[i] = LoadWord(spelling.data() + 8 * i) & key.masks[i];
+    }
   }
 
  private:
   struct Key {
-    std::string spelling;
-    std::size_t meaning = 0;
+    // The first 16 bytes of the spelling and its closing quote. By default no text matches.
+    std::array<std::uint64_t, 2> words{1, 1};
+    std::array<std::uint64_t, 2> masks{};
     std::uint32_t next = kStart;
+    std::size_t meaning = 0;
+    std::string spelling;
   };
 
-  std::vector<Key> keys_{1};
+  [[gnu::noinline]] std::uint32_t LookUp(std::string_view spelling, std::uint32_t last) {
+    const auto found = by_spelling_.find(spelling);
+    return found == by_spelling_.end() ? kStart : keys_[last].next = found->second;
+  }
+
+  std::vector<Key> keys_ = std::vector<Key>(1);
   absl::flat_hash_map<std::string, std::uint32_t> by_spelling_;
 };
 

@@ -28,9 +28,11 @@ class BlockIndex : public std::enable_shared_from_this<BlockIndex> {
   using Open = std::function<std::shared_ptr<arrow::io::RandomAccessFile>()>;
 
   BlockIndex(std::string name, Open open, std::int64_t size, RecordLayout records,
-             std::int64_t block_bytes = kChunkBytes);
+             std::int64_t block_bytes);
 
   std::int64_t blocks() const { return (size_ + block_bytes_ - 1) / block_bytes_; }
+
+  std::int64_t BytesIn(std::int64_t block) const { return EndOf(block) - block * block_bytes_; }
 
   /// The records of a block, which `buffer` holds, or nothing if none starts in it. Throws Error,
   /// also if the file is shorter than it was.

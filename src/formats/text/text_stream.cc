@@ -16,7 +16,11 @@ namespace {
 // The head grows past the usual size until it has enough lines to judge a dialect by.
 constexpr std::size_t kHeadBytes = std::size_t{128} << 10;
 constexpr std::size_t kLargestHeadBytes = std::size_t{8} << 20;
-constexpr std::int64_t kHeadLines = 16;
+constexpr std::size_t kHeadLines = 16;
+
+// A batch has a cost for each column, which a few wide rows would not repay.
+constexpr std::size_t kLinesInChunk = 512;
+constexpr std::size_t kLargestChunkBytes = 4 * kChunkBytes;
 
 std::optional<arrow::Compression::type> CompressionOf(std::string_view magic) {
   if (magic.starts_with("\x1F\x8B")) return arrow::Compression::GZIP;
@@ -48,20 +52,22 @@ class TextStream::StoredInput final : public ForwardInput {
 };
 
 TextStream::TextStream(std::shared_ptr<arrow::io::InputStream> input, std::string name,
-                       std::size_t chunk_bytes)
-    : name_(std::move(name)),
-      chunk_bytes_(chunk_bytes),
-      stored_(std::make_shared<StoredInput>(std::move(input), name_)) {
+                       std::optional<std::size_t> chunk_bytes)
+    : name_(std::move(name)), stored_(std::make_shared<StoredInput>(std::move(input), name_)) {
   if (const auto compression = CompressionOf(stored_->magic())) {
     const auto codec = Unwrap(arrow::util::Codec::Create(*compression), name_);
     decompressed_ = Unwrap(arrow::io::CompressedInputStream::Make(codec.get(), stored_), name_);
   }
+  std::size_t lines = 0;
   for (std::size_t size = kHeadBytes; size <= kLargestHeadBytes && !input_ended_; size *= 4) {
     const std::size_t held = ahead_.size();
     ahead_.resize(size);
     ahead_.resize(held + ReadInput(ahead_.data() + held, size - held));
-    if (std::max(CountByte(ahead_, '\n'), CountByte(ahead_, '\r')) >= kHeadLines) break;
+    lines = std::max(CountByte(ahead_, '\n'), CountByte(ahead_, '\r'));
+    if (lines >= kHeadLines) break;
   }
+  chunk_bytes_ = chunk_bytes.value_or(
+      std::clamp(ahead_.size() / (lines + 1) * kLinesInChunk, kChunkBytes, kLargestChunkBytes));
 }
 
 TextStream::~TextStream() = default;

@@ -17,11 +17,13 @@ namespace joist::formats {
 class TextStream {
  public:
   /// Reads the head of the input. Throws Error, as Next does, with `name` in the message.
+  /// Unless it is given, the size of chunks suits the length of the lines in the head.
   TextStream(std::shared_ptr<arrow::io::InputStream> input, std::string name,
-             std::size_t chunk_bytes = kChunkBytes);
+             std::optional<std::size_t> chunk_bytes = {});
   ~TextStream();
 
   bool is_compressed() const { return decompressed_ != nullptr; }
+  std::size_t chunk_bytes() const { return chunk_bytes_; }
   /// How much of the input, as it is stored, has been read.
   std::int64_t stored_bytes_read() const;
 
@@ -39,7 +41,7 @@ class TextStream {
   std::size_t ReadInput(char* out, std::size_t size);
 
   std::string name_;
-  std::size_t chunk_bytes_;
+  std::size_t chunk_bytes_ = 0;
   std::shared_ptr<StoredInput> stored_;
   std::shared_ptr<arrow::io::InputStream> decompressed_;
   bool input_ended_ = false;

@@ -126,14 +126,14 @@ bool TakeExactTime(std::string_view& text) {
   return TakeDigits(text).find_first_not_of('0', 6) == std::string_view::npos;
 }
 
-// Only ISO 8601's order counts: 03/04/2025 could be either of two days.
+// The year must come first: 03/04/2025 could be either of two days.
 TypeSet TypesOfMoment(std::string_view text) {
   constexpr std::size_t kDateSize = 10;
   std::string_view rest = text;
   if (text.size() >= 8 && text[2] == ':' && text[5] == ':') {
     return TakeExactTime(rest) && rest.empty() && Parses<Time>(text) ? Only(Type::kTime) : 0;
   }
-  if (text.size() < kDateSize || text[4] != '-' || text[7] != '-') return 0;
+  if (text.size() < kDateSize || (text[4] != '-' && text[4] != '/') || text[7] != text[4]) return 0;
   if (text.size() == kDateSize) return Parses<Date>(text) ? Only(Type::kDate) : 0;
   rest.remove_prefix(kDateSize + 1);
   if (!TakeExactTime(rest)) return 0;
@@ -177,6 +177,8 @@ TypeSet TypesOfJsonString(std::string_view text, TypeSet candidates) {
   if ((candidates & kMoments) != 0) types |= TypesOfMoment(text);
   return types & candidates;
 }
+
+[[gnu::flatten]] bool IsJsonNumber(std::string_view text) { return SplitNumber(text).has_value(); }
 
 bool LooksLikeThousands(std::string_view text) {
   const std::optional<Number> number = SplitNumber(text);

@@ -20,6 +20,8 @@ TypeSet TypesOfCsvField(std::string_view text, TypeSet candidates);
 TypeSet TypesOfJsonNumber(std::string_view text, TypeSet candidates);
 TypeSet TypesOfJsonString(std::string_view text, TypeSet candidates);
 
+bool IsJsonNumber(std::string_view text);
+
 /// Whether a number could be a whole one with a point between its thousands, such as 1.234.
 bool LooksLikeThousands(std::string_view text);
 

@@ -80,7 +80,14 @@ Schema InferTextSchema(const std::vector<InputFile>& files, const NamedFormat& f
   for (const InputFile& file : files) {
     inputs.push_back({file.name, [&file] { return OpenStream(file); }});
   }
-  return formats::InferSchema(format, inputs, hints, threads);
+  Schema schema = formats::InferSchema(format, inputs, hints, threads);
+  if (!schema.fields.empty()) return schema;
+  // If that is because every row is malformed, the first of them says more than a lack of columns.
+  for (const formats::TextInput& input : inputs) {
+    formats::ReadStream(format, input, Share(schema), OtherColumns::kRefuse,
+                        &RowBatch::ThrowIfRejected);
+  }
+  return schema;
 }
 
 // They take turns to read, so more would only wait.

@@ -1,15 +1,12 @@
 #include "io/files/text_files.h"
 
-#include <algorithm>
 #include <utility>
 
-#include "formats/text/text_stream.h"
 #include "io/files/file_system.h"
 
 namespace joist::files {
 namespace {
 
-using formats::kChunkBytes;
 using formats::kChunkPadding;
 
 void SplitStream(formats::TextStream& stream, formats::RecordLayout records,
@@ -31,7 +28,7 @@ void SplitStream(formats::TextStream& stream, formats::RecordLayout records,
 
 void TextFiles::Split(const InputFile& file, const Splitter<FilePiece>& emit) {
   formats::TextStream stream(OpenStream(file), file.name);
-  const auto settled = Remember(file, stream.head(), stream.is_compressed());
+  const auto settled = Remember(file, stream);
   if (!settled->blocks) return SplitStream(stream, settled->records, emit);
   // With a piece for each block, threads go through the file side by side. Where a block's records
   // start is then known from the block before it, and nothing is scanned twice.
@@ -49,17 +46,18 @@ std::shared_ptr<const TextFile> TextFiles::Find(const InputFile& file) {
     throw Error(file.name + ": a pipe cannot be read by several processes");
   }
   const formats::TextStream stream(OpenStream(file), file.name);
-  return Remember(file, stream.head(), stream.is_compressed());
+  return Remember(file, stream);
 }
 
 std::shared_ptr<const TextFile> TextFiles::Remember(const InputFile& file,
-                                                    const formats::FileHead& head,
-                                                    bool is_compressed) {
+                                                    const formats::TextStream& stream) {
+  const formats::FileHead head = stream.head();
   // Not make_shared, whose memory the weak pointer would keep.
   const std::shared_ptr<TextFile> settled = std::make_unique<TextFile>(settle_(head));
-  if (file.size != InputFile::kPipe && !is_compressed && !head.is_whole_file) {
+  if (file.size != InputFile::kPipe && !stream.is_compressed() && !head.is_whole_file) {
     settled->blocks = std::make_shared<formats::BlockIndex>(
-        file.name, [file] { return OpenFile(file); }, file.size, settled->records);
+        file.name, [file] { return OpenFile(file); }, file.size, settled->records,
+        stream.chunk_bytes());
   }
   const std::lock_guard lock(mutex_);
   if (auto earlier = in_use_[file.path].lock()) return earlier;
@@ -78,7 +76,7 @@ std::optional<formats::Chunk> ChunkReader::Read(const FilePiece& piece, std::int
   }
   if (!settled_->blocks) throw Error(input_.name + ": the file changed while it was being read");
   if (!open_file_) open_file_ = OpenFile(input_);
-  ReportProgress(std::min<std::int64_t>(kChunkBytes, input_.size - part * kChunkBytes), 0);
+  ReportProgress(settled_->blocks->BytesIn(part), 0);
   return settled_->blocks->Read(*open_file_, part, buffer_);
 }
 

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "formats/text/block_index.h"
-#include "formats/text/text_format.h"
+#include "formats/text/text_stream.h"
 #include "joist/io/files/source.h"
 
 // What the sources of lines, CSV and JSON lines share: cutting files into chunks of whole records.
@@ -35,8 +35,8 @@ class TextFiles {
   std::shared_ptr<const TextFile> Find(const InputFile& file);
 
  private:
-  std::shared_ptr<const TextFile> Remember(const InputFile& file, const formats::FileHead& head,
-                                           bool is_compressed);
+  std::shared_ptr<const TextFile> Remember(const InputFile& file,
+                                           const formats::TextStream& stream);
 
   Settle settle_;
   std::mutex mutex_;
