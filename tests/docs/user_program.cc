@@ -1,0 +1,1 @@
+// Stands for a user's source file. GoogleTest supplies main.

@@ -1,0 +1,43 @@
+"""Compiles and links a user's program as the build does its examples."""
+
+import json
+import shlex
+import subprocess
+from functools import cache
+
+from support.paths import BIN
+
+BUILD = BIN.parent
+TEMPLATE = "user_program"
+
+
+@cache
+def _commands():
+    entries = json.loads((BUILD / "compile_commands.json").read_text())
+    entry = next(entry for entry in entries if entry["file"].endswith(f"{TEMPLATE}.cc"))
+    listed = subprocess.check_output(["ninja", "-t", "commands", TEMPLATE], cwd=BUILD, text=True)
+    link = shlex.split(listed.splitlines()[-1].removeprefix(": && ").removesuffix(" && :"))
+    compile_ = shlex.split(entry["command"])
+    return compile_[: compile_.index("-o")], link
+
+
+def compile_source(source, *flags):
+    return subprocess.run(
+        [*_commands()[0], *flags, source], cwd=BUILD, capture_output=True, text=True, check=False
+    )
+
+
+def build_program(source):
+    """Returns the program, which lies beside its source."""
+    program, compiled = source.with_suffix(""), source.with_suffix(".o")
+    result = compile_source(source, "-c", "-o", compiled)
+    assert result.returncode == 0, result.stderr
+
+    def substitute(word):
+        if word.endswith(f"{TEMPLATE}.cc.o"):
+            return compiled
+        return program if word == f"bin/{TEMPLATE}" else word
+
+    link = [substitute(word) for word in _commands()[1] if "--dependency-file" not in word]
+    subprocess.run(link, cwd=BUILD, check=True)
+    return program
