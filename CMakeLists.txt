@@ -17,6 +17,8 @@ foreach(folder values formats model exec runners sql io/files io/bigquery wareho
   endif()
 endforeach()
 
+add_subdirectory(examples)
+
 if(JOIST_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
