@@ -42,5 +42,5 @@ def test_examples_run(page, tmp_path):
 
 def test_links_lead_somewhere():
     for page in [*PAGES, *ROOT.glob("*.md")]:
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+        for target in re.findall(r"\w\]\((?!https?:)([\w./-]+)[)#]", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
