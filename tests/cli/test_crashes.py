@@ -81,6 +81,12 @@ def test_full_disk(local, start_load, method):
     assert (count(local), bytes_stored(local)) == (1, stored)
 
 
+def test_a_query_leaves_no_result_behind(local, start_load):
+    stored = bytes_stored(local)
+    assert "first" in local.run("query", "SELECT * FROM local.shop.t").stdout
+    assert bytes_stored(local) == stored
+
+
 def test_loads_at_once_all_land(local, start_load):
     flags = ["--warehouse", "new"]  # so they also race to create the warehouse and the table
     loads = [start_load("--method", method, *flags) for method in METHODS * 2]

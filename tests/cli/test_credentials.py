@@ -94,3 +94,11 @@ def test_a_malformed_token_reply_is_not_shown(remote, oauth, watch):
     message = remote.load("id\n1\n", status=1).stderr
     assert "no access token" in message and "secret" not in message
     assert seen == []
+
+
+def test_missing_credentials_are_reported_at_once(remote, watch, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    seen = watch(tls=True)
+    message = remote.load("id\n1\n", status=1).stderr
+    assert "application-default login" in message and "attempt" not in message
+    assert seen == []

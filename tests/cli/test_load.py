@@ -125,3 +125,8 @@ def test_an_oversized_row_fails_alone_in_a_stream(local):
     (failed,) = failed_rows(local)
     assert "30000007 bytes" in failed["error_message"] and "19000000" in failed["error_message"]
     assert (failed["source"], local.ids()) == ("in.csv:3", [1, 3])
+
+
+def test_bundles_that_run_twice_give_each_row_once(table):
+    table.load("id\n1\nx\n2\n", "--schema", "id:INT64", "--checking", *FAILED)
+    assert (table.ids(), len(failed_rows(table))) == ([1, 2], 1)

@@ -123,11 +123,6 @@ TEST_F(RestClientTest, RepeatsNothingPermanent) {
   EXPECT_EQ(asked.size(), 5);
 }
 
-TEST_F(RestClientTest, NeverRunsAFailedQueryAgain) {
-  script = {Job("DONE", "backendError")};
-  EXPECT_THROW(client->RunJob({"p", "j"}, {{"query", json::object()}}), ServiceError);
-}
-
 TEST_F(RestClientTest, GivesUpAndSaysThatTheOutcomeIsUnknown) {
   script.assign(3, Failure(500, "internalError", "oops"));
   EXPECT_THAT([&] { RunLoad(); }, ThrowsMessage<ServiceError>(

@@ -96,12 +96,16 @@ PCollection<WrittenFile> internal::WriteRowFile(PCollection<Row> rows,
   // A path that is known already is checked now, before any input is read.
   const auto encoding = options.path.Then(
       [options](const std::string& path) { return files::ChooseEncoding(path, options); });
-  return files::WriteFiles<files::RowSink>(
+  const PCollection<WrittenFile> written = files::WriteFiles<files::RowSink>(
       rows, options.path, options.files_per_window, [rows, encoding](const std::string& path) {
         auto sink = std::make_shared<files::RowSink>(path, encoding->format, encoding->delimiter);
         if (const SchemaPtr schema = rows.schema()) sink->Start(schema);
         return sink;
       });
+  return written | Named("Count", Map([](const WrittenFile& file) {
+                           Counter("rows_written").Add(file.rows);
+                           return file;
+                         }));
 }
 
 }  // namespace joist

@@ -121,15 +121,13 @@ void RestClient::DeleteTable(const TableReference& table) {
 
 json RestClient::RunJob(const JobName& name, const json& configuration,
                         arrow::io::RandomAccessFile* upload) {
-  // A query may be a script, of which a failure leaves the first statements done.
-  const bool repeatable = !configuration.contains("query");
   Backoff backoff(retry_);
   for (int number = 0;; ++number) {
     const JobName attempt{name.project, absl::StrCat(name.id, "_", number), name.location};
     json job = AwaitJob(attempt, Submit(attempt, configuration, upload));
     const json& status = job["status"];
     if (!status.contains("errorResult") || status["errorResult"].is_null()) return job;
-    if (!repeatable || !IsPassingReason(status["errorResult"].value("reason", ""))) {
+    if (!IsPassingReason(status["errorResult"].value("reason", ""))) {
       throw ServiceError(Kind::kPermanent, DescribeFailure(status));
     }
     backoff.WaitOrThrow({Kind::kTransient, DescribeFailure(status)});

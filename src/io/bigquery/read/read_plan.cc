@@ -21,15 +21,18 @@ std::string ProjectOfQuery(const Connection& connection, const std::string& quer
 
 Source RunQuery(Connection& connection, const std::string& query) {
   const std::string project = ProjectOfQuery(connection, query);
-  const json job =
-      connection.Rest(project).RunJob({project, "joist_" + RandomId() + "_query"},
-                                      {{"query", {{"query", query}, {"useLegacySql", false}}}});
+  RestClient& rest = connection.Rest(project);
+  const std::string id = "joist_" + RandomId();
+  json configuration = {{"query", {{"query", query}, {"useLegacySql", false}}}, {"dryRun", true}};
+  // A read must change nothing, so the kind of statement is checked before it runs.
+  const std::string kind = rest.RunJob({project, id + "_check"}, configuration)
+                               .value("/statistics/query/statementType"_json_pointer, "SELECT");
+  if (kind != "SELECT") throw Error("only a SELECT can be read, and this statement is " + kind);
+
+  configuration.erase("dryRun");
+  const json job = rest.RunJob({project, id + "_query"}, configuration);
   const json table = job.value("/configuration/query/destinationTable"_json_pointer, json());
-  // For a statement that changes a table, that table is given as the destination.
-  const std::string kind = job.value("/statistics/query/statementType"_json_pointer, "SELECT");
-  if (table.is_null() || (kind != "SELECT" && kind != "SCRIPT")) {
-    throw Error("the statement ran, but it is not a query, so there is no result to read");
-  }
+  if (table.is_null()) throw Error("BigQuery named no table for the query's result");
   return {project, TableReference::FromJson(table)};
 }
 

@@ -78,6 +78,22 @@ SchemaPtr Evolved(const Destination& destination, const Schema& offered, const E
   return schema == *destination.kept_schema ? destination.kept_schema : Share(std::move(schema));
 }
 
+bool HasDefault(const Field& field) {
+  return !field.attributes.empty() &&
+         nlohmann::json::parse(field.attributes).contains("defaultValueExpression");
+}
+
+/// Every column is written, so one that the input lacks would get NULL in place of its default.
+void RefuseToSkipDefaults(const WritePlan& plan, const Schema& offered) {
+  for (const Field& field : plan.schema->fields) {
+    if (HasDefault(field) && !FindField(offered.fields, field.name)) {
+      throw Error(absl::StrCat("the input lacks field ", field.name, " of ",
+                               plan.destination.table.ToString(),
+                               ", and filling in default values is not supported"));
+    }
+  }
+}
+
 SchemaPtr FinalSchema(const Destination& destination, const WriteOptions& options,
                       const SchemaPtr& input) {
   const SchemaPtr offered = options.schema ? Share(*options.schema) : input;
@@ -115,18 +131,21 @@ Destination FindDestination(Connection& connection, const WriteOptions& options)
 }
 
 RowDemand DemandFor(const Destination& destination, const WriteOptions& options) {
-  if (options.schema) return {FinalSchema(destination, options, nullptr), OtherColumns::kRefuse};
-  if (!destination.kept_schema) return {};
+  if (!options.schema && !destination.kept_schema) return {};
   const Evolution may = EvolutionOf(options);
-  Schema schema = *destination.kept_schema;
-  if (may.relax) RelaxAll(schema.fields);
-  return {Share(std::move(schema)), may.add ? OtherColumns::kKeep : OtherColumns::kRefuse};
+  Schema schema = *FinalSchema(destination, options, nullptr);
+  if (may.relax && !options.schema) RelaxAll(schema.fields);
+  // With kKeep, the input's schema shows which columns it really has.
+  const bool needs_columns =
+      (may.add && !options.schema) || std::ranges::any_of(schema.fields, HasDefault);
+  return {Share(std::move(schema)), needs_columns ? OtherColumns::kKeep : OtherColumns::kRefuse};
 }
 
 WritePlan PlanWrite(const Destination& destination, const WriteOptions& options,
                     const SchemaPtr& input) {
   WritePlan plan{options, destination, FinalSchema(destination, options, input),
                  "joist_" + RandomId()};
+  if (input) RefuseToSkipDefaults(plan, *input);
   if (input && *input == *plan.schema) plan.schema = input;  // so that batches need no second look
   return plan;
 }
