@@ -5,6 +5,7 @@
 #include <google/cloud/internal/unified_rest_credentials.h>
 #include <google/cloud/oauth2/access_token_generator.h>
 
+#include <atomic>
 #include <cstdlib>
 
 #include "io/bigquery/client/retry.h"
@@ -22,16 +23,15 @@ std::shared_ptr<cloud::Credentials> DefaultCredentials() {
   return cloud::MakeGoogleDefaultCredentials(std::move(options));
 }
 
-[[noreturn]] void ThrowNoToken(const cloud::Status& status) {
-  // The library quotes a malformed reply whole, with any token that is in it.
+/// Credentials that are absent look like a metadata server that is down, so a failure is worth
+/// waiting out only if they have worked before.
+[[noreturn]] void ThrowNoToken(const cloud::Status& status, bool has_worked) {
+  // The library may quote a malformed reply whole, with any token that is in it.
   const bool quotes_reply = status.message().find("access_token") != std::string::npos;
-  const bool transient = status.code() == cloud::StatusCode::kUnavailable ||
-                         status.code() == cloud::StatusCode::kInternal;
-  // Off Google Cloud, with no credentials file, the library fails to reach the metadata server.
-  const bool none_found = status.message().find("Default Credentials") != std::string::npos ||
-                          status.message().find("metadata") != std::string::npos;
+  const bool transient = has_worked && (status.code() == cloud::StatusCode::kUnavailable ||
+                                        status.code() == cloud::StatusCode::kInternal);
   throw ServiceError(
-      transient && !none_found ? ServiceError::Kind::kTransient : ServiceError::Kind::kPermanent,
+      transient ? ServiceError::Kind::kTransient : ServiceError::Kind::kPermanent,
       "no access token for Google Cloud (run `gcloud auth application-default login` or set "
       "GOOGLE_APPLICATION_CREDENTIALS): " +
           (quotes_reply ? kMalformedReply : status.message()));
@@ -48,9 +48,11 @@ cloud::StatusOr<cloud::AccessToken> GetToken(cloud::oauth2::AccessTokenGenerator
 }  // namespace
 
 TokenSource DefaultTokenSource() {
-  return [generator = cloud::oauth2::MakeAccessTokenGenerator(*DefaultCredentials())] {
+  return [generator = cloud::oauth2::MakeAccessTokenGenerator(*DefaultCredentials()),
+ has_worked = std::make_shared<std::atomic<bool>>()] {
     const cloud::StatusOr<cloud::AccessToken> token = GetToken(*generator);
-    if (!token) ThrowNoToken(token.status());
+    if (!token) ThrowNoToken(token.status(), *has_worked);
+    *has_worked = true;
     return token->token;
   };
 }

@@ -33,7 +33,11 @@ std::string TablePath(const TableReference& table) {
 }
 
 json ParseResource(const std::string& body) {
-  json resource = body.empty() ? json::object() : json::parse(body, nullptr, false);
+  // In Google's JSON, null and absent mean the same.
+  const auto keep = [](int /*depth*/, json::parse_event_t event, const json& value) {
+    return event != json::parse_event_t::value || !value.is_null();
+  };
+  json resource = body.empty() ? json::object() : json::parse(body, keep, false);
   if (!resource.is_object()) throw ServiceError(Kind::kTransient, "BigQuery's reply is not JSON");
   return resource;
 }
@@ -126,7 +130,7 @@ json RestClient::RunJob(const JobName& name, const json& configuration,
     const JobName attempt{name.project, absl::StrCat(name.id, "_", number), name.location};
     json job = AwaitJob(attempt, Submit(attempt, configuration, upload));
     const json& status = job["status"];
-    if (!status.contains("errorResult") || status["errorResult"].is_null()) return job;
+    if (!status.contains("errorResult")) return job;
     if (!IsPassingReason(status["errorResult"].value("reason", ""))) {
       throw ServiceError(Kind::kPermanent, DescribeFailure(status));
     }
