@@ -32,13 +32,20 @@ std::string TablePath(const TableReference& table) {
   return TablesPath(table) + "/" + EscapeUrl(table.table);
 }
 
+/// In Google's JSON, null and absent mean the same.
+void DropNulls(json& value) {
+  if (value.is_object()) {
+    std::erase_if(value.get_ref<json::object_t&>(),
+                  [](const auto& member) { return member.second.is_null(); });
+  }
+  if (!value.is_structured()) return;
+  for (json& child : value) DropNulls(child);
+}
+
 json ParseResource(const std::string& body) {
-  // In Google's JSON, null and absent mean the same.
-  const auto keep = [](int /*depth*/, json::parse_event_t event, const json& value) {
-    return event != json::parse_event_t::value || !value.is_null();
-  };
-  json resource = body.empty() ? json::object() : json::parse(body, keep, false);
+  json resource = body.empty() ? json::object() : json::parse(body, nullptr, false);
   if (!resource.is_object()) throw ServiceError(Kind::kTransient, "BigQuery's reply is not JSON");
+  DropNulls(resource);
   return resource;
 }
 
