@@ -64,7 +64,7 @@ def test_broken_appends_and_a_lost_commit_give_each_row_once(remote, server):
 
 
 def test_rows_that_the_service_refuses_become_failed_rows(remote, server):
-    poisoned = [5, 6, 20_000]
+    poisoned = [5, 6, 9, 20_000]
 
     def spoil(message):
         request = types.AppendRowsRequest.pb().FromString(message)
@@ -74,8 +74,15 @@ def test_rows_that_the_service_refuses_become_failed_rows(remote, server):
                 rows[index] = row.replace(b"row", b"\xff\xff\xff")  # which is not UTF-8
         return request.SerializeToString()
 
+    def list_one_error(message):  # as BigQuery may cut the list short
+        reply = types.AppendRowsResponse.pb().FromString(message)
+        del reply.row_errors[1:]
+        return reply.SerializeToString()
+
     def spoil_appends(method, requests, _context, forward):
-        return forward(map(spoil, requests) if method == "AppendRows" else requests)
+        if method != "AppendRows":
+            return forward(requests)
+        return map(list_one_error, forward(map(spoil, requests)))
 
     with grpc_proxy(server.grpc_address, spoil_appends) as remote.flags[3]:
         assert "in.csv:7" in remote.load(LARGE, *STREAMS, status=1).stderr

@@ -9,7 +9,7 @@ from support.paths import BIN
 from support.peers import flights_csv
 
 SUMMARY = """SELECT carrier, origin, COUNT(*) AS n, COUNT(tailnum) AS known, SUM(arr_delay) AS late,
-    MAX(time_hour) AS latest FROM {} GROUP BY carrier, origin ORDER BY carrier, origin"""
+    MAX(time_hour) AS time_hour FROM {} GROUP BY carrier, origin ORDER BY carrier, origin"""
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +23,7 @@ def duck():
 
 def assert_same(duck, actual, expected="FROM flights"):
     assert duck.sql(actual).types == duck.sql(expected).types
-    assert duck.sql(f"SELECT count(*) FROM ({actual})").fetchone() == (336_776,)
+    assert duck.sql(f"SELECT count(*) FROM ({actual})").fetchall() == [(336_776,)]
     assert duck.sql(f"({actual}) EXCEPT ALL ({expected}) LIMIT 3").fetchall() == []
 
 
@@ -33,17 +33,19 @@ def test_every_value_agrees_with_duckdb(local, duck, method):
     result = local.run("load", flights_csv(), local.name, "--null_marker", "NA", "--method", method)
     assert "336,776 rows read, 336,776 written, 0 failed" in result.stderr
 
-    for name in ("out.csv", "out.parquet"):
-        local.run("export", local.name, name)
-        assert_same(duck, f"FROM '{folder / name}'")
+    exported = "FROM read_csv('{}', types = {{'time_hour': 'TIMESTAMPTZ'}})"
+    local.run("export", local.name, "out.csv")
+    assert_same(duck, exported.format(folder / "out.csv"))
+    local.run("export", local.name, "out.parquet")
+    assert_same(duck, f"FROM '{folder / 'out.parquet'}'")
 
     everything = local.run("query", "SELECT * FROM local.shop.t", "--format", "csv")
     (folder / "query.csv").write_text(everything.stdout)
-    assert_same(duck, f"FROM '{folder / 'query.csv'}'")
+    assert_same(duck, exported.format(folder / "query.csv"))
     summary = local.run("query", SUMMARY.format("local.shop.t"), "--format", "csv")
     (folder / "summary.csv").write_text(summary.stdout)
     expected = duck.sql(SUMMARY.format("flights")).fetchall()
-    assert duck.sql(f"FROM '{folder / 'summary.csv'}'").fetchall() == expected
+    assert duck.sql(exported.format(folder / "summary.csv")).fetchall() == expected
 
     program = [BIN / "read_flights", "--table", local.name, "--output", "typed.csv"]
     subprocess.run(program, cwd=folder, check=True, timeout=120)

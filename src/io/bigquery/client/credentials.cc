@@ -49,7 +49,7 @@ cloud::StatusOr<cloud::AccessToken> GetToken(cloud::oauth2::AccessTokenGenerator
 
 TokenSource DefaultTokenSource() {
   return [generator = cloud::oauth2::MakeAccessTokenGenerator(*DefaultCredentials()),
- has_worked = std::make_shared<std::atomic<bool>>()] {
+          has_worked = std::make_shared<std::atomic<bool>>()] {
     const cloud::StatusOr<cloud::AccessToken> token = GetToken(*generator);
     if (!token) ThrowNoToken(token.status(), *has_worked);
     *has_worked = true;

@@ -3,7 +3,7 @@
 
 #include <deque>
 #include <map>
-#include <numeric>
+#include <ranges>
 #include <utility>
 
 #include "formats/proto/proto_encoder.h"
@@ -14,8 +14,8 @@ namespace {
 
 using Kind = ServiceError::Kind;
 
-/// What may await replies at once: enough for 300 MB/s at a round trip of 50 ms.
-constexpr std::size_t kWindowBytes = 16 << 20;
+/// What may await replies at once: enough for 160 MB/s from each thread at a round trip of 50 ms.
+constexpr std::size_t kWindowBytes = 8 << 20;
 
 /// One AppendRows connection. A read is always posted, so neither side can block the other, and
 /// every wait has a time limit. Once a method has thrown, the connection is spent.
@@ -99,14 +99,35 @@ class AppendConnection {
 
 /// A request that the service has not yet acknowledged.
 struct Unacknowledged {
-  api::AppendRowsRequest request;
-  std::vector<std::size_t> indexes;  // of the request's rows, among those first given
-  std::function<void(std::size_t, const std::string&)> on_refused;
-  std::size_t bytes = 0;
+  ProtoRows rows;
+  PendingStream::OnRefused on_refused;
   bool maybe_written = false;  // these rows went to this offset on a connection that broke
-
-  auto& rows() { return *request.mutable_proto_rows()->mutable_rows()->mutable_serialized_rows(); }
 };
+
+/// Reports the rows that `reply` lists, and returns the others.
+Unacknowledged WithoutRefusedRows(const Unacknowledged& sent,
+                                  const api::AppendRowsResponse& reply) {
+  std::map<std::size_t, std::string> reasons;
+  for (const api::RowError& error : reply.row_errors()) reasons[error.index()] = error.message();
+  if (reasons.rbegin()->first >= sent.rows.size()) {
+    throw Error("BigQuery refused a row that was not sent");
+  }
+  ProtoRows kept;
+  for (std::size_t row = 0; row < sent.rows.size(); ++row) {
+    if (const auto reason = reasons.find(row); reason != reasons.end()) {
+      sent.on_refused(row, reason->second);
+    } else {
+      kept.Add(sent.rows.row(row));
+    }
+  }
+  const auto dropped = std::views::keys(reasons);
+  return {std::move(kept),
+          [report = sent.on_refused, gaps = std::vector(dropped.begin(), dropped.end())](
+              std::size_t index, const std::string& reason) {
+            for (const std::size_t gap : gaps) index += gap <= index ? 1 : 0;
+            report(index, reason);
+          }};
+}
 
 class PipelinedStream final : public PendingStream {
  public:
@@ -119,17 +140,9 @@ class PipelinedStream final : public PendingStream {
 
   const std::string& name() const override { return name_; }
 
-  void Append(ProtoRows rows) override {
-    Unacknowledged& entry = window_.emplace_back();
-    entry.on_refused = std::move(rows.on_refused);
-    entry.indexes.resize(rows.rows.size());
-    std::iota(entry.indexes.begin(), entry.indexes.end(), 0);
-    entry.rows().Reserve(static_cast<int>(rows.rows.size()));
-    for (std::string& row : rows.rows) {
-      entry.bytes += sizeof(row) + row.size();
-      entry.rows().Add(std::move(row));
-    }
-    window_bytes_ += entry.bytes;
+  void Append(ProtoRows rows, OnRefused on_refused) override {
+    window_bytes_ += rows.message().size();
+    window_.push_back({std::move(rows), std::move(on_refused)});
     Advance(kWindowBytes);
   }
 
@@ -165,19 +178,20 @@ class PipelinedStream final : public PendingStream {
   }
 
   void SendNext() {
-    const bool first = connection_ == nullptr;
-    if (first) {
+    api::AppendRowsRequest request;
+    auto& data = *request.mutable_proto_rows();
+    if (connection_ == nullptr) {
       connection_ = std::make_unique<AppendConnection>(*channel_, name_);
       next_offset_ = acknowledged_rows_;
+      *data.mutable_writer_schema()->mutable_proto_descriptor() = descriptor_;
     }
-    Unacknowledged& entry = window_[sent_++];
-    entry.request.set_write_stream(name_);
-    entry.request.mutable_offset()->set_value(next_offset_);
-    next_offset_ += entry.rows().size();
-    auto& data = *entry.request.mutable_proto_rows();
-    if (first) *data.mutable_writer_schema()->mutable_proto_descriptor() = descriptor_;
-    connection_->Send(entry.request);
-    data.clear_writer_schema();
+    const ProtoRows& rows = window_[sent_++].rows;
+    request.set_write_stream(name_);
+    request.mutable_offset()->set_value(next_offset_);
+    next_offset_ += std::ssize(rows);
+    // On the wire, this is the field `rows`, without a string for each row.
+    data.mutable_unknown_fields()->AddLengthDelimited(data.kRowsFieldNumber, rows.message());
+    connection_->Send(request);
   }
 
   void TakeReply() {
@@ -187,7 +201,7 @@ class PipelinedStream final : public PendingStream {
     if (code != grpc::ALREADY_EXISTS || !window_.front().maybe_written) {
       CheckStatus({code, reply.error().message()});
     }
-    acknowledged_rows_ += window_.front().rows().size();
+    acknowledged_rows_ += std::ssize(window_.front().rows);
     PopFront();
     --sent_;
     backoff_.Reset();
@@ -200,25 +214,15 @@ class PipelinedStream final : public PendingStream {
     Disconnect();
     for (Unacknowledged& entry : window_) entry.maybe_written = false;
 
-    std::map<std::int64_t, std::string> reasons;
-    for (const api::RowError& error : reply.row_errors()) reasons[error.index()] = error.message();
-    Unacknowledged& entry = window_.front();
-    int kept = 0;
-    for (int row = 0; row < entry.rows().size(); ++row) {
-      if (const auto reason = reasons.find(row); reason != reasons.end()) {
-        entry.on_refused(entry.indexes[row], reason->second);
-      } else {
-        entry.indexes[kept] = entry.indexes[row];
-        entry.rows().SwapElements(kept++, row);
-      }
-    }
-    if (kept == entry.rows().size()) throw Error("BigQuery refused a row that was not sent");
-    entry.rows().DeleteSubrange(kept, entry.rows().size() - kept);
-    if (kept == 0) PopFront();
+    Unacknowledged rest = WithoutRefusedRows(window_.front(), reply);
+    PopFront();
+    if (rest.rows.size() == 0) return;
+    window_bytes_ += rest.rows.message().size();
+    window_.push_front(std::move(rest));
   }
 
   void PopFront() {
-    window_bytes_ -= window_.front().bytes;
+    window_bytes_ -= window_.front().rows.message().size();
     window_.pop_front();
   }
 

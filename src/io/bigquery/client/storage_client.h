@@ -3,12 +3,12 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "io/bigquery/client/credentials.h"
+#include "io/bigquery/client/proto_rows.h"
 #include "io/bigquery/client/retry.h"
 #include "io/bigquery/client/table_reference.h"
 #include "joist/values/schema.h"
@@ -36,23 +36,19 @@ struct ReadSession {
   std::vector<std::string> streams;
 };
 
-/// Rows, serialized as formats::AppendProtoRow does it, for one request.
-struct ProtoRows {
-  std::vector<std::string> rows;
-  /// Told of each row that the service refuses, by its index in `rows`. The others are written.
-  std::function<void(std::size_t index, const std::string& reason)> on_refused;
-};
-
 /// Appends to one PENDING stream, each row once, without waiting for each reply. For one thread.
 class PendingStream {
  public:
   /// What the rows of one request may take, leaving room for the descriptor in BigQuery's 20 MB.
   static constexpr std::size_t kMaxRequestBytes = 19'000'000;
 
+  /// Told of each row that the service refuses, by its index. The others are written.
+  using OnRefused = std::function<void(std::size_t index, const std::string& reason)>;
+
   virtual ~PendingStream() = default;
   virtual const std::string& name() const = 0;
   /// Blocks while too many bytes await their replies.
-  virtual void Append(ProtoRows rows) = 0;
+  virtual void Append(ProtoRows rows, OnRefused on_refused) = 0;
   /// Waits for every reply, closes the stream and returns how many rows it holds.
   virtual std::int64_t Finalize() = 0;
 };

@@ -37,8 +37,9 @@ void StagingTables::Create(const std::string& key) const {
                 {"expirationTime", absl::StrCat(expiry / std::chrono::milliseconds(1))}};
   // A copy needs the two layouts to match, and when it replaces a table, it brings the rest along.
   const json destination = ResourceOf(plan_.destination);
-  for (const char* key : {"timePartitioning", "rangePartitioning", "clustering", "requirePartitionFilter",
-                          "encryptionConfiguration", "description", "friendlyName", "labels"}) {
+  for (const char* key :
+       {"timePartitioning", "rangePartitioning", "clustering", "requirePartitionFilter",
+        "encryptionConfiguration", "description", "friendlyName", "labels"}) {
     if (destination.contains(key)) table[key] = destination[key];
   }
   rest_.CreateOwnTable(Reference(key), std::move(table));

@@ -12,10 +12,7 @@ namespace joist::bigquery {
 namespace {
 
 /// Requests end at about this size, so that several are on their way at once.
-constexpr std::size_t kRequestBytes = 2 << 20;
-/// A row's tag and length within a request, at most.
-constexpr std::size_t kFramingBytes = 6;
-
+constexpr std::size_t kRequestBytes = 1 << 20;
 constexpr const char* kStagingKey = "streams";
 
 /// Which rows a request holds, kept until its reply in case the service refuses some.
@@ -43,15 +40,14 @@ class StreamPart final : public PartWriter {
     for (std::int64_t row = 0; row < batch.size(); ++row) {
       encoded_.clear();
       formats::AppendProtoRow(batch, row, encoded_);
-      const std::size_t bytes = encoded_.size() + kFramingBytes;
+      const std::size_t bytes = encoded_.size() + ProtoRows::kFramingBytes;
       if (bytes > PendingStream::kMaxRequestBytes) {
         refused_.push_back(FailRow(batch, row, "", TooLarge(encoded_.size())));
         continue;
       }
-      if (bytes_ + bytes > kRequestBytes) Send();
-      rows_.push_back(encoded_);
+      if (rows_.message().size() + bytes > kRequestBytes) Send();
+      rows_.Add(encoded_);
       sources_.Add(batch, row);
-      bytes_ += bytes;
     }
     Report(refused);
   }
@@ -70,13 +66,12 @@ class StreamPart final : public PartWriter {
   }
 
   void Send() {
-    if (rows_.empty()) return;
+    if (rows_.size() == 0) return;
     auto on_refused = [this, sources = std::exchange(sources_, {})](std::size_t index,
                                                                     const std::string& reason) {
       refused_.push_back(sources.Fail(index, reason));
     };
-    stream_->Append({std::exchange(rows_, {}), std::move(on_refused)});
-    bytes_ = 0;
+    stream_->Append(std::exchange(rows_, {}), std::move(on_refused));
   }
 
   void Report(std::vector<FailedRow>& refused) {
@@ -85,9 +80,8 @@ class StreamPart final : public PartWriter {
 
   std::unique_ptr<PendingStream> stream_;
   std::string encoded_;
-  std::vector<std::string> rows_;
+  ProtoRows rows_;
   RowSources sources_;
-  std::size_t bytes_ = 0;
   std::vector<FailedRow> refused_;
 };
 
