@@ -140,7 +140,7 @@ Field Calls::ResultType(const Match& match) {
     database_.Execute(macros);
   }
   // The answer is empty where the result has the generic type, which DuckDB may only carry.
-  const Field generic = match.generic.value_or(Field{});
+  Field generic = match.generic.value_or(Field{});
   std::vector<std::string> names;
   std::string columns = "NULL";
   for (const Field& parameter : match.parameters) {

@@ -34,6 +34,7 @@ std::vector<Column> StarColumns(const Node& star, const Scope& scope) {
     star.Fail("Dot-star is not supported for type " + DescribeType(parent.type));
   }
   std::vector<Column> columns;
+  columns.reserve(parent.type.fields.size());
   for (const Field& field : parent.type.fields) {
     columns.push_back({field.name, Member(parent, field.name)});
   }

@@ -45,7 +45,10 @@ std::optional<Match> TryOverload(const Overload& overload, std::span<const Value
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     if ((*names)[i] == "ANY" || (*names)[i] == "COMPARABLE") generic.push_back(&arguments[i]);
   }
-  if (!generic.empty() && !(match.generic = Supertype(generic))) return std::nullopt;
+  if (!generic.empty()) {
+    match.generic = Supertype(generic);
+    if (!match.generic) return std::nullopt;
+  }
 
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const std::string_view name = (*names)[i];

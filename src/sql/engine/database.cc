@@ -10,6 +10,8 @@
 #include <arrow/util/io_util.h>
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "joist/values/error.h"
 #include "sql/engine/failure.h"
 #include "values/arrow_bridge.h"
@@ -68,7 +70,9 @@ Database::Database(Threads threads) : handles_(std::make_unique<Handles>()) {
     set("temp_directory", "");
   } else {
     handles_->spill_folder = Unwrap(arrow::internal::TemporaryDir::Make("joist-sql-"));
-    set("temp_directory", handles_->spill_folder->path().ToString());
+    const std::string folder = handles_->spill_folder->path().ToString();
+    std::filesystem::permissions(folder, std::filesystem::perms::owner_all);
+    set("temp_directory", folder);
   }
   if (AdbcError error{}; AdbcDatabaseInit(database, &error) != ADBC_STATUS_OK) {
     throw Error("The SQL engine could not be loaded: " + TakeMessage(error));

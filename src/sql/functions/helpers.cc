@@ -9,6 +9,7 @@ namespace joist::sql {
 namespace {
 
 // What the bodies of overloads share.
+// NOLINTBEGIN(bugprone-suspicious-missing-comma)
 constexpr std::string_view kHelpers[] = {
     // The prefix is kOwnFailure. A NULL message gives NULL.
     "gs_fail(message) AS error('joist: ' || message)",
@@ -53,6 +54,7 @@ constexpr std::string_view kHelpers[] = {
     // Three decimals, or six, or none.
     R"(gs_seconds(text) AS regexp_replace(text, '\.000000$|(\.\d{3})000$', '\1'))",
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 }  // namespace
 

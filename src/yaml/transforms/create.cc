@@ -71,11 +71,13 @@ formats::TextInput AsJsonLines(const Spec& elements) {
 struct EmitElements {
   formats::TextInput elements;
   Planned<RowDemand> target;
+  Counter rows_read{"rows_read"};
 
   void Process(Unit /*impulse*/, Output<Row>& out) const {
     formats::ReadStream(formats::JsonFormat(), elements, target->schema, OtherColumns::kRefuse,
                         [&](const RowBatch& rows) {
                           if (!target->takes_rejected) rows.ThrowIfRejected();
+                          rows_read.Add(rows.size() + std::ssize(rows.rejected()));
                           out.Emit(rows);
                         });
   }
