@@ -18,6 +18,7 @@ foreach(folder values formats model exec runners sql io/files io/bigquery wareho
 endforeach()
 
 add_subdirectory(examples)
+add_subdirectory(bench/cpp)
 
 if(JOIST_BUILD_TESTS)
   enable_testing()

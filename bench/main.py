@@ -7,12 +7,17 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from groups import load, memory
+from groups import grouping, load, memory, nexmark, sliding, spill, wordcount
 from harness import Bench, BenchError, Table
 
 GROUPS: dict[str, Callable[[Bench], Table]] = {
     "load": load.compare,
     "memory": memory.compare,
+    "wordcount": wordcount.compare,
+    "grouping": grouping.compare,
+    "spill": spill.compare,
+    "sliding": sliding.compare,
+    "nexmark": nexmark.compare,
 }
 
 

@@ -1,0 +1,14 @@
+# Built only when asked for: `bench_programs` is what scripts/bench needs beside `joist`.
+add_custom_target(bench_programs DEPENDS wordcount)
+
+function(bench_program name)
+  add_executable(bench_${name} EXCLUDE_FROM_ALL ${ARGN})
+  target_include_directories(bench_${name} PRIVATE ${PROJECT_SOURCE_DIR}/bench)
+  target_link_libraries(bench_${name} PRIVATE Joist::joist)
+  add_dependencies(bench_programs bench_${name})
+endfunction()
+
+bench_program(grouping grouping.cc)
+bench_program(nexmark nexmark/events.cc nexmark/main.cc nexmark/queries.cc nexmark/winning_bids.cc)
+bench_program(sliding_count sliding_count.cc)
+bench_program(spill spill.cc)

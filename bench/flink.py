@@ -1,0 +1,59 @@
+"""The peers in java/, which run on embedded Flink."""
+
+import hashlib
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import Bench, run
+
+SOURCES = Path(__file__).resolve().parent / "java"
+OPENED_PACKAGES = ["java.util", "java.lang", "java.lang.invoke", "java.nio", "sun.nio.ch"]
+# Both engines get an event generator for each core.
+GENERATORS = len(os.sched_getaffinity(0))
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float  # from the first event to the last result, with the JIT warm
+    digest: str
+
+
+def event_count(bench: Bench, events: int) -> int:
+    return bench.scaled(events // GENERATORS) * GENERATORS
+
+
+def tools() -> list[str]:
+    """What to put before a command so that it finds Maven and JDK 17."""
+    is_installed = shutil.which("mvn") and shutil.which("javac")
+    if is_installed and run(["javac", "--version"]).output.startswith("javac 17"):
+        return []
+    library = SOURCES.parents[1] / "scripts/lib/environment.sh"
+    script = 'set -e; source "$0"; environment java "$1"; printf %s "$prefix"'
+    prefix = run(["bash", "-c", script, library, SOURCES / "environment.yml"]).output
+    return ["env", f"JAVA_HOME={prefix}/lib/jvm", f"PATH={prefix}/bin:{os.environ['PATH']}"]
+
+
+def libraries(bench: Bench) -> str:
+    pom = SOURCES / "pom.xml"
+    listing = bench.inputs / f"classpath-{hashlib.sha256(pom.read_bytes()).hexdigest()[:8]}"
+    if not listing.exists() or not all(map(os.path.exists, listing.read_text().split(":"))):
+        goal = ["dependency:build-classpath", f"-Dmdep.outputFile={listing}"]
+        run([*tools(), "mvn", "--batch-mode", "--quiet", "--file", pom, *goal])
+    return listing.read_text()
+
+
+def time_peer(bench: Bench, main_class: str, *arguments: int) -> list[Timing]:
+    """Runs the class once, however many runs were asked for, since it takes minutes."""
+    class_path = f"{bench.scratch}:{libraries(bench)}"
+    sources = [SOURCES / "Digest.java", SOURCES / f"{main_class}.java"]
+    run([*tools(), "javac", "-proc:none", "-cp", class_path, "-d", bench.scratch, *sources])
+    flags = [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED_PACKAGES]
+    flags += ["-XX:+UseParallelGC", "-Xms4g", "-Xmx4g", f"-Djava.io.tmpdir={bench.scratch}"]
+    flags += ["-Dorg.slf4j.simpleLogger.defaultLogLevel=error", "-cp", class_path]
+    result = run(
+        [*tools(), "java", *flags, main_class, SOURCES, *map(str, [GENERATORS, *arguments])]
+    )
+    lines = (line.split(maxsplit=1) for line in result.output.splitlines())
+    return [Timing(float(seconds), digest) for seconds, digest in lines]

@@ -1,0 +1,42 @@
+import java.util.concurrent.atomic.LongAccumulator;
+import java.util.concurrent.atomic.LongAdder;
+
+/**
+ * Sums a job's results as cpp/digest.h does, and times it from its first event to its last result,
+ * which leaves out starting the JVM and Flink. Embedded Flink runs in this process, so statics do.
+ */
+final class Digest {
+  private static final long PRIME = 2_147_483_647;
+
+  private static final LongAdder count = new LongAdder();
+  private static final LongAdder sum = new LongAdder();
+  private static final LongAccumulator last = new LongAccumulator(Math::max, 0);
+  private static volatile long first;
+
+  private Digest() {}
+
+  static void onEvent() {
+    if (first == 0) {
+      first = System.currentTimeMillis();
+    }
+  }
+
+  static void add(long key, long value) {
+    long mixed = (key * 1_000_003 + value) % PRIME;
+    count.increment();
+    sum.add(mixed * mixed % PRIME);
+    last.accumulate(System.currentTimeMillis());
+  }
+
+  /** Returns the seconds and the digest, and starts afresh. */
+  static String take() {
+    double seconds = (last.getThenReset() - first) / 1000.0;
+    first = 0;
+    return seconds + " " + count.sumThenReset() + " " + sum.sumThenReset();
+  }
+
+  static long scramble(long number) {
+    long mixed = number * 48_271 % PRIME;
+    return mixed * mixed % PRIME;
+  }
+}
