@@ -22,8 +22,8 @@ struct Tally {
 
 int main(int argc, char** argv) {
   return Main(argc, argv, [](Pipeline& p) {
-    const auto input = p.options().Get("input", "local:samples.weather_stations", "Table to read");
-    const auto output = p.options().Get("output", "local:reports.tornadoes", "Table to replace");
+    const auto input = p.options().Get("input", "local:samples.weather_stations", "table to read");
+    const auto output = p.options().Get("output", "local:reports.tornadoes", "table to replace");
 
     p | bigquery::Read<Reading>({.table = input})                          //
         | Filter([](const Reading& reading) { return reading.tornado; })   //

@@ -71,7 +71,7 @@ struct Spelling<ByteSize> {
     double count = 0;
     if (found == kByteUnits.end() || !absl::SimpleAtod(text.substr(0, digits), &count))
       return false;
-    count *= static_cast<double>(std::int64_t{1} << 10 * (found - kByteUnits.begin()));
+    count *= static_cast<double>(std::int64_t{1} << (10 * (found - kByteUnits.begin())));
     if (count >= 0x1p63) return false;
     value->bytes = static_cast<std::int64_t>(count);
     return true;
@@ -92,7 +92,9 @@ Options::Options(const std::vector<std::string>& arguments) {
       throw UsageError(fmt::format("unexpected argument {:?}; flags start with --", flag));
     }
     const std::size_t equals = flag.find('=');
-    std::optional<std::string>& value = given_[flag.substr(2, equals - 2)];
+    const auto [entry, is_new] = given_.try_emplace(flag.substr(2, equals - 2));
+    if (!is_new) throw UsageError("--" + entry->first + " is given twice");
+    std::optional<std::string>& value = entry->second;
     if (equals != std::string::npos) {
       value = flag.substr(equals + 1);
     } else if (i + 1 < arguments.size() && !arguments[i + 1].starts_with("--")) {
@@ -103,8 +105,8 @@ Options::Options(const std::vector<std::string>& arguments) {
 
 void Options::Set(const std::string& name, std::string value) { given_[name] = std::move(value); }
 
-void Options::SetDefault(const std::string& name, std::string value) {
-  given_.try_emplace(name, std::move(value));
+void Options::SetDefault(const std::string& name, const std::string& value) {
+  given_.try_emplace(name, value);
 }
 
 Options::Declaration& Options::Declare(std::string_view name) {

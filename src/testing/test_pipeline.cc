@@ -9,10 +9,14 @@ namespace joist::internal {
 
 Options TestOptions(const std::vector<std::string>& arguments) {
   const char* const variable = std::getenv("JOIST_TEST_OPTIONS");
-  std::vector<std::string> all =
-      absl::StrSplit(variable != nullptr ? variable : "", ' ', absl::SkipEmpty());
-  all.insert(all.end(), arguments.begin(), arguments.end());
-  Options options(all);
+  Options options(arguments);
+  for (const std::string_view flag : absl::StrSplit(variable != nullptr ? variable : "", ' ', absl::SkipEmpty())) {
+    const std::pair<std::string, std::string> parts = absl::StrSplit(flag, absl::MaxSplits('=', 1));
+    if (!flag.starts_with("--") || !absl::StrContains(flag, '=')) {
+      throw UsageError("JOIST_TEST_OPTIONS takes flags as --name=value, not " + std::string(flag));
+    }
+    options.SetDefault(parts.first.substr(2), parts.second);
+  }
   options.SetDefault("checking", "true");
   return options;
 }

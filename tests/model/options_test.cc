@@ -35,6 +35,7 @@ TEST(Options, NameWhatIsWrong) {
   EXPECT_EQ(error_of({}), "--input is required: Files to read");
   EXPECT_EQ(error_of({"--input"}), "--input needs a value");
   EXPECT_EQ(error_of({"--threads=1.5"}), R"(--threads needs a whole number, not "1.5")");
+  EXPECT_EQ(error_of({"--input=a", "--input=b"}), "--input is given twice");
   EXPECT_THAT(error_of({"a.csv"}), HasSubstr("unexpected argument"));
   EXPECT_THAT(error_of({"--help"}), HasSubstr("Worker threads (default: 2)"));
 }

@@ -22,12 +22,12 @@ namespace joist::bigquery {
 
 struct ReadOptions {
   /// Exactly one of `table` and `query`, which is GoogleSQL.
-  std::string table;
-  std::string query;
+  ValueProvider<std::string> table;
+  ValueProvider<std::string> query;
   /// Of a table: the top-level columns to read, in the order wanted. Empty means all.
   std::vector<std::string> fields;
   /// Of a table: a GoogleSQL condition, as in WHERE.
-  std::string row_restriction;
+  ValueProvider<std::string> row_restriction;
   /// How many parts may be read at once; 0 leaves it to BigQuery. With 1, rows come in the order
   /// of the query's ORDER BY, as far as the next shuffle.
   int max_streams = 0;
@@ -54,7 +54,7 @@ struct FailedRowLimit {
 };
 
 struct WriteOptions {
-  std::string table;
+  ValueProvider<std::string> table;
   /// For a table that is created or replaced, and by default that of the input. An existing
   /// table's own schema always decides how values are converted.
   std::optional<Schema> schema;

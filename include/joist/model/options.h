@@ -34,13 +34,14 @@ class HelpRequested : public Error {
 class Options {
  public:
   Options() = default;
-  /// The arguments after the program's name. Throws UsageError for one that is not a flag.
+  /// The arguments after the program's name. Throws UsageError for one that is not a flag, and for a
+  /// flag that is given twice.
   explicit Options(const std::vector<std::string>& arguments);
 
   /// Sets a flag as the command line would.
   void Set(const std::string& name, std::string value);
   /// Sets a flag unless it has been given.
-  void SetDefault(const std::string& name, std::string value);
+  void SetDefault(const std::string& name, const std::string& value);
 
   /// Each of these throws UsageError for a value that is not a T.
   template <class T = std::string>

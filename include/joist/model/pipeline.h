@@ -49,7 +49,7 @@ class Pipeline {
   explicit Pipeline(Options options = {});
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
-  ~Pipeline();
+  virtual ~Pipeline();
 
   Options& options() { return options_; }
 
@@ -73,7 +73,7 @@ class Pipeline {
 
   /// Runs to the end, on the runner that the options name. Throws UsageError for wrong options,
   /// and Error, naming the step, for whatever a step throws.
-  RunResult Run(const RunControl& control = {});
+  virtual RunResult Run(const RunControl& control = {});
 
   // The rest is for transforms and runners.
 

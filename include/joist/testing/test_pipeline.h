@@ -21,14 +21,14 @@ class TestPipeline : public Pipeline {
   explicit TestPipeline(const std::vector<std::string>& arguments = {})
       : Pipeline(internal::TestOptions(arguments)) {}
 
-  ~TestPipeline() {
+  ~TestPipeline() override {
     if (!has_run() && !has_refused() && std::uncaught_exceptions() == 0) {
       ADD_FAILURE() << "a TestPipeline was never run, so none of its assertions was checked";
     }
   }
 
   /// Throws Error for an assertion that is false or did not run, as for any failure.
-  RunResult Run(const RunControl& control = {}) {
+  RunResult Run(const RunControl& control = {}) override {
     RunResult result = Pipeline::Run(control);
     if (!result.snapshot) internal::RequireAssertionsRan(graph(), result.metrics);
     return result;

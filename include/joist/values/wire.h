@@ -88,7 +88,8 @@ class Decoder {
   template <class T>
   T Fixed() {
     T value;
-    std::memcpy(static_cast<void*>(&value), Raw(sizeof(T)).data(), sizeof(T));
+    const std::string_view bytes = Raw(sizeof(T));
+    std::memcpy(static_cast<void*>(&value), bytes.data(), bytes.size());
     return value;
   }
 

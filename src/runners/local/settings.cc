@@ -28,23 +28,23 @@ std::uint64_t UsableMemory() {
 }  // namespace
 
 Settings Settings::From(Options& options) {
-  if (const auto runner = options.Get("runner", "local", "Where the pipeline runs");
+  if (const auto runner = options.Get("runner", "local", "where the pipeline runs");
       runner != "local") {
     throw UsageError("--runner " + runner + " is not available; the only runner is local");
   }
-  const int threads = options.Get<int>("threads", UsableCores(), "Worker threads");
+  const int threads = options.Get<int>("threads", UsableCores(), "worker threads");
   if (threads < 1 || threads > kMaxThreads) throw UsageError("--threads must be from 1 to 1024");
 
   const auto half = static_cast<std::int64_t>(UsableMemory() / 2 >> 20 << 20);
   const ByteSize memory = options.Get<ByteSize>(
-      "memory_limit", {half}, "Memory for groupings, state and side inputs; the rest spills");
+      "memory_limit", {half}, "memory for groupings, state and side inputs; the rest spills");
   if (memory.bytes < kLeastMemory) throw UsageError("--memory_limit must be at least 1MB");
 
   return {
       static_cast<std::size_t>(threads), static_cast<std::size_t>(memory.bytes),
-      options.Get<bool>("checking", false, "Encode, reorder and retry elements, as a cluster may"),
+      options.Get<bool>("checking", false, "encode, reorder and retry elements, as a cluster may"),
       options.Find<Duration>("stall_timeout",
-                             "Fail if windows wait this long for a watermark that does not move")};
+                             "fail if windows wait this long for a watermark that does not move")};
 }
 
 }  // namespace joist::local

@@ -41,9 +41,12 @@ struct ReadStreams {
 };
 
 void CheckOptions(const Pipeline& pipeline, const ReadOptions& options) {
-  if (options.table.empty() == options.query.empty()) pipeline.Refuse("give a table or a query");
-  if (!options.table.empty()) TableReference::Parse(options.table);
-  if (!options.query.empty() && !(options.fields.empty() && options.row_restriction.empty())) {
+  const auto is_given = [](const ValueProvider<std::string>& option) {
+    return !option.is_static() || !option->empty();
+  };
+  if (is_given(options.table) == is_given(options.query)) pipeline.Refuse("give a table or a query");
+  if (options.table.is_static() && is_given(options.table)) TableReference::Parse(*options.table);
+  if (is_given(options.query) && (!options.fields.empty() || is_given(options.row_restriction))) {
     pipeline.Refuse("fields and row_restriction apply to a table; put them in the query");
   }
   if (options.max_streams < 0) pipeline.Refuse("max_streams cannot be negative");
@@ -62,7 +65,7 @@ PCollection<Row> ReadRows(Pipeline& pipeline, const ReadOptions& options) {
   const Planned<Source> source = pipeline.Plan([=, &pipeline] {
     const Source found = FindSource(*connection, options);
     // Google keeps a result for a day, free of charge, and may share it with a repeat of the query.
-    if (!options.query.empty() && found.table.project == kLocalProject) {
+    if (!options.query->empty() && found.table.project == kLocalProject) {
       pipeline.OnExit([=] { connection->Rest(kLocalProject).DeleteTable(found.table); });
     }
     return found;

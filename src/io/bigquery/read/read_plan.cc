@@ -59,8 +59,8 @@ void DropIgnored(Schema& schema, const RowDemand& demand) {
 }  // namespace
 
 Source FindSource(Connection& connection, const ReadOptions& options) {
-  if (!options.query.empty()) return RunQuery(connection, options.query);
-  const TableReference table = connection.Resolve(TableReference::Parse(options.table));
+  if (!options.query->empty()) return RunQuery(connection, *options.query);
+  const TableReference table = connection.Resolve(TableReference::Parse(*options.table));
   if (table.project == kLocalProject) return {table.project, table};
   // Those who may read a table often may not start work in its project.
   const std::string payer = connection.DefaultProject().value_or(table.project);
@@ -79,14 +79,14 @@ ReadPlan PlanRead(Connection& connection, const Source& source, const ReadOption
 
   ReadRequest request{.billing_project = source.billing_project,
                       .table = source.table,
-                      .row_restriction = options.row_restriction,
+                      .row_restriction = *options.row_restriction,
                       .max_streams = options.max_streams};
   if (schema.fields.size() < stored->fields.size()) {
     for (const Field& field : schema.fields) request.fields.push_back(field.name);
   }
   ReadPlan plan{Share(std::move(schema)),
                 connection.Storage(source.table.project).CreateReadSession(request)};
-  if (options.row_restriction.empty()) plan.expected_rows = RowCountOf(table);
+  if (options.row_restriction->empty()) plan.expected_rows = RowCountOf(table);
   return plan;
 }
 

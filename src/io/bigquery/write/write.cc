@@ -12,7 +12,7 @@ namespace joist::bigquery {
 namespace {
 
 void CheckOptions(const PCollection<Row>& rows, const WriteOptions& options) {
-  TableReference::Parse(options.table);
+  if (options.table.is_static()) TableReference::Parse(*options.table);
   if (options.schema) options.schema->Validate();
   if (options.method != Method::kFileLoads && options.method != Method::kStorageWriteApi) {
     rows.pipeline().Refuse("the method " + std::string(NameOf(options.method)) +

@@ -109,7 +109,7 @@ SchemaPtr FinalSchema(const Destination& destination, const WriteOptions& option
 }  // namespace
 
 Destination FindDestination(Connection& connection, const WriteOptions& options) {
-  Destination destination{.table = connection.Resolve(TableReference::Parse(options.table))};
+  Destination destination{.table = connection.Resolve(TableReference::Parse(*options.table))};
   const std::string name = destination.table.ToString();
   const auto table = connection.Rest(destination.table.project).FindTable(destination.table);
   if (!table) {
