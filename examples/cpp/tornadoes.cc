@@ -25,13 +25,13 @@ int main(int argc, char** argv) {
     const auto input = p.options().Get("input", "local:samples.weather_stations", "table to read");
     const auto output = p.options().Get("output", "local:reports.tornadoes", "table to replace");
 
-    p | bigquery::Read<Reading>({.table = input})                          //
-        | Filter([](const Reading& reading) { return reading.tornado; })   //
-        | Map(&Reading::month)                                             //
-        | CountPerElement()                                                //
+    p | bigquery::Read<Reading>({.table = input})                               //
+        | Filter([](const Reading& reading) { return reading.tornado; })        //
+        | Map(&Reading::month)                                                  //
+        | CountPerElement()                                                     //
         | Map([](const auto& count) { return Tally{count.key, count.value}; })  //
-        | bigquery::Write({.table = output,
-                           .write_disposition = bigquery::WriteDisposition::kWriteTruncate});
+        | bigquery::Write(
+              {.table = output, .write_disposition = bigquery::WriteDisposition::kWriteTruncate});
     return p.Run();
   });
 }

@@ -26,6 +26,11 @@ def own_includes(file: Path) -> list[Path]:
     return [path for path in candidates if path.is_file()]
 
 
+def sources_of(file: Path) -> list[Path]:
+    """A unity build's file stands for those that it includes."""
+    return own_includes(file) if file.name.startswith("unity_") else [file]
+
+
 def content_key(source: Path, command: str) -> str:
     """Other people's headers are covered by the command, which names the pinned environment."""
     files = [source]
@@ -34,7 +39,7 @@ def content_key(source: Path, command: str) -> str:
     digest = hashlib.sha256(command.replace(str(ROOT), "").encode())
     digest.update(os.environ["JOIST_DEV_ENV"].encode())
     for file in [ROOT / ".clang-tidy", *files]:
-        digest.update(file.read_bytes())
+        digest.update(file.read_bytes().replace(bytes(ROOT), b""))
     return digest.hexdigest()
 
 
@@ -59,7 +64,11 @@ def main() -> None:
     entries = [
         entry
         for entry in json.loads((BUILD / "compile_commands.json").read_text())
-        if any(Path(entry["file"]).is_relative_to(path) for path in wanted)
+        if any(
+            source.is_relative_to(path)
+            for source in sources_of(Path(entry["file"]))
+            for path in wanted
+        )
     ]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = list(pool.map(passes, entries))

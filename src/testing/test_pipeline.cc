@@ -10,7 +10,8 @@ namespace joist::internal {
 Options TestOptions(const std::vector<std::string>& arguments) {
   const char* const variable = std::getenv("JOIST_TEST_OPTIONS");
   Options options(arguments);
-  for (const std::string_view flag : absl::StrSplit(variable != nullptr ? variable : "", ' ', absl::SkipEmpty())) {
+  for (const std::string_view flag :
+       absl::StrSplit(variable != nullptr ? variable : "", ' ', absl::SkipEmpty())) {
     const std::pair<std::string, std::string> parts = absl::StrSplit(flag, absl::MaxSplits('=', 1));
     if (!flag.starts_with("--") || !absl::StrContains(flag, '=')) {
       throw UsageError("JOIST_TEST_OPTIONS takes flags as --name=value, not " + std::string(flag));

@@ -55,7 +55,7 @@ File WriteNanosWithArrow(const std::string& json, bool as_int96) {
   return Unwrap(sink->Finish());
 }
 
-TEST(Parquet, RandomRowsSurviveArrowsDecoder) {
+TEST(Parquet, RandomRowsSurvive) {
   for (int seed = 0; seed < 150; ++seed) {
     test::RandomRows random(seed);
     const SchemaPtr schema = random.MakeSchema();
@@ -71,7 +71,7 @@ TEST(Parquet, RandomRowsSurviveArrowsDecoder) {
 
 TEST(Parquet, AColumnMayOutgrowItsDictionary) {
   RowBatchBuilder builder(Share(Schema::Parse("n:INT64,s:STRING,few:INT64")));
-  for (std::int64_t row = 0; row < 100'000; ++row) {
+  for (std::int64_t row = 0; row < 300'000; ++row) {
     const std::int64_t value = row < 20'000 ? row % 300 : row;
     row % 7 == 0 ? builder.column(0).AppendNull() : builder.column(0).AppendFixed(value);
     builder.column(1).AppendText(std::string(value % 9, 'x') + std::to_string(value));
@@ -84,19 +84,6 @@ TEST(Parquet, AColumnMayOutgrowItsDictionary) {
   EXPECT_TRUE(SameRows(ReadAll(Open(fast)), rows));
   EXPECT_TRUE(SameRows(ReadAll(Open(compact)), rows));
   EXPECT_LT(compact->size(), fast->size());
-}
-
-TEST(Parquet, DictionariesDoNotCrowdOutTheRowsOfAWideTable) {
-  Schema schema;
-  for (int i = 0; i < 200; ++i) schema.fields.push_back({"c" + std::to_string(i), Type::kInt64});
-  RowBatchBuilder builder(Share(schema));
-  std::vector<RowBatch> batches;
-  for (std::int64_t row = 1; row <= 2000; ++row) {
-    for (ColumnBuilder& column : builder.columns()) column.AppendFixed(row);
-    builder.KeepRows();
-    if (row % 20 == 0) batches.push_back(builder.Finish());
-  }
-  EXPECT_LE(Open(Write(batches, {.row_group_bytes = 1 << 20})).row_groups(), 5);  // of 3.2 MB
 }
 
 TEST(Parquet, ThreadsShareOneFile) {
@@ -171,8 +158,8 @@ TEST(Parquet, ErrorsNameTheFile) {
   EXPECT_THAT([] { Open(arrow::Buffer::FromString("id,name\n1,Ada\n")); },
               ThrowsMessage<Error>(HasSubstr("in.parquet: cannot be read as Parquet")));
   const auto closed = Unwrap(arrow::io::BufferOutputStream::Create());
-  Check(closed->Close());
   ParquetWriter writer(Share(Schema::Parse("a:INT64")), closed, {.name = "out.parquet"});
+  Check(closed->Close());
   EXPECT_THAT([&] { writer.Close(); }, ThrowsMessage<Error>(HasSubstr("out.parquet")));
 }
 

@@ -34,8 +34,8 @@ class HelpRequested : public Error {
 class Options {
  public:
   Options() = default;
-  /// The arguments after the program's name. Throws UsageError for one that is not a flag, and for a
-  /// flag that is given twice.
+  /// The arguments after the program's name. Throws UsageError for one that is not a flag, and for
+  /// a flag that is given twice.
   explicit Options(const std::vector<std::string>& arguments);
 
   /// Sets a flag as the command line would.

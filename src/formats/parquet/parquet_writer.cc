@@ -1,103 +1,94 @@
 #include "formats/parquet/parquet_writer.h"
 
-#include <arrow/io/interfaces.h>
+#include <arrow/buffer.h>
+#include <arrow/io/memory.h>
+#include <arrow/table.h>
 #include <arrow/type.h>
 #include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/schema.h>
+#include <parquet/arrow/writer.h>
 #include <parquet/file_writer.h>
 #include <parquet/metadata.h>
 
 #include <algorithm>
 #include <atomic>
+#include <map>
 #include <mutex>
 #include <vector>
 
-#include "formats/parquet/chunk_encoder.h"
+#include "formats/parquet/column_choices.h"
 #include "formats/parquet/schema_key.h"
 #include "joist/values/error.h"
+#include "joist/values/row.h"
 #include "values/arrow_bridge.h"
 
 namespace joist::formats {
 namespace {
 
-// Gathers small writes and counts bytes, so that the sink may be a pipe. Unlike Arrow's buffered
-// stream it never closes the sink, which could publish half a file. Failures throw Error.
-class Output : public arrow::io::OutputStream {
- public:
-  Output(std::shared_ptr<arrow::io::OutputStream> sink, std::string name)
-      : sink_(std::move(sink)), name_(std::move(name)) {}
-
-  using OutputStream::Write;
-  arrow::Status Write(const void* data, std::int64_t size) override {
-    constexpr std::int64_t kGathered = std::int64_t{64} << 10;
-    position_ += size;
-    if (size < kGathered) held_.append(static_cast<const char*>(data), size);
-    if (size >= kGathered || std::ssize(held_) >= kGathered) Drain();
-    if (size >= kGathered) Check(sink_->Write(data, size), name_);
-    return arrow::Status::OK();
-  }
-
-  void Drain() {
-    Check(sink_->Write(held_.data(), std::ssize(held_)), name_);
-    held_.clear();
-  }
-
-  arrow::Result<std::int64_t> Tell() const override { return position(); }
-  arrow::Status Close() override { return arrow::Status::OK(); }
-  bool closed() const override { return false; }
-  std::int64_t position() const { return position_; }
-
- private:
-  std::shared_ptr<arrow::io::OutputStream> sink_;
-  std::string name_;
-  std::string held_;
-  std::atomic<std::int64_t> position_ = 0;
-};
+constexpr std::string_view kMagic = "PAR1";
+/// Readers share out work by row group, however narrow the rows are.
+constexpr std::int64_t kMostRowsInGroup = std::int64_t{1} << 19;
 
 struct RowGroup {
-  std::vector<ChunkEncoder> chunks;
+  std::vector<RowBatch> batches;
   std::int64_t rows = 0;
+  std::size_t bytes = 0;
+  std::shared_ptr<arrow::ResizableBuffer> encoded = Unwrap(arrow::AllocateResizableBuffer(0));
 };
+
+/// Copies a chunk's entry in a footer, for pages that have moved by `shift` bytes.
+void DescribeMoved(const parquet::ColumnChunkMetaData& chunk, std::int64_t shift,
+                   parquet::ColumnChunkMetaDataBuilder& moved) {
+  std::map<parquet::Encoding::type, std::int32_t> dictionary_pages;
+  std::map<parquet::Encoding::type, std::int32_t> data_pages;
+  for (const parquet::PageEncodingStats& pages : chunk.encoding_stats()) {
+    const bool is_dictionary = pages.page_type == parquet::PageType::DICTIONARY_PAGE;
+    (is_dictionary ? dictionary_pages : data_pages)[pages.encoding] = pages.count;
+  }
+  const bool has_dictionary = chunk.has_dictionary_page();
+  moved.Finish(chunk.num_values(), has_dictionary ? chunk.dictionary_page_offset() + shift : 0,
+               /*index_page_offset=*/-1, chunk.data_page_offset() + shift,
+               chunk.total_compressed_size(), chunk.total_uncompressed_size(), has_dictionary,
+               has_dictionary && data_pages.contains(parquet::Encoding::PLAIN), dictionary_pages,
+               data_pages);
+}
 
 }  // namespace
 
+// Arrow's writer serves one thread. So each thread has it write a row group as a file in memory,
+// and the pages of those files go end to end under one footer.
 class ParquetWriter::Impl {
  public:
   Impl(SchemaPtr schema, std::shared_ptr<arrow::io::OutputStream> sink,
        ParquetWriterOptions options)
       : schema_(std::move(schema)),
+        arrow_schema_(ToArrow(*schema_)),
         options_(std::move(options)),
-        output_(std::make_shared<Output>(std::move(sink), options_.name)) {
+        sink_(std::move(sink)) {
     if (schema_->fields.empty()) throw Error(options_.name + ": Parquet needs at least one column");
-    const auto properties = parquet::WriterProperties::Builder()
-                                .compression(arrow::Compression::SNAPPY)
-                                ->created_by("joist")
-                                ->build();
-    Check(parquet::arrow::ToParquetSchema(ToArrow(*schema_).get(), *properties, &layout_),
+    Check(parquet::arrow::ToParquetSchema(arrow_schema_.get(),
+                                          *parquet::default_writer_properties(), &layout_),
           options_.name);
-    footer_ = parquet::FileMetaDataBuilder::Make(layout_.get(), properties);
     // The footer stays in memory, and grows by about a kilobyte for each column of each row group.
     group_bytes_ = options_.row_group_bytes * std::clamp(layout_->num_columns() / 400, 1, 3);
-    Check(output_->Write("PAR1", 4));
+    Append(kMagic);
   }
 
   void Write(const RowBatch& batch) {
-    if (batch.schema() != schema_ && !ToArrow(*batch.schema())->Equals(*ToArrow(*schema_))) {
+    if (batch.schema() != schema_ && !ToArrow(*batch.schema())->Equals(*arrow_schema_)) {
       throw Error(options_.name + ": the rows do not have the file's schema");
     }
-    constexpr std::int64_t kSliceRows = 8192;
+    if (batch.size() == 0) return;
+    const std::size_t bytes = HeapBytes(batch);
+    const auto slice_rows =
+        std::clamp<std::int64_t>(batch.size() * group_bytes_ / bytes, 1, kMostRowsInGroup);
     RowGroup group = BorrowGroup();
-    for (std::int64_t first = 0; first < batch.size(); first += kSliceRows) {
-      const std::int64_t end = std::min(batch.size(), first + kSliceRows);
-      auto chunk = group.chunks.begin();
-      std::size_t bytes = 0;
-      Shred(batch.columns(), static_cast<std::int32_t>(first), static_cast<std::int32_t>(end),
-            [&](const LeafRows& leaf) {
-              chunk->Append(leaf);
-              bytes += (chunk++)->bytes();
-            });
+    for (std::int64_t first = 0; first < batch.size(); first += slice_rows) {
+      const std::int64_t end = std::min(batch.size(), first + slice_rows);
+      group.batches.push_back(batch.Slice(first, end));
       group.rows += end - first;
-      if (bytes >= group_bytes_ || group.rows >= kMostRowsInGroup) WriteGroup(group);
+      group.bytes += bytes * (end - first) / batch.size();
+      if (group.bytes >= group_bytes_ || group.rows >= kMostRowsInGroup) WriteGroup(group);
     }
     rows_ += batch.size();
     const std::scoped_lock lock(idle_mutex_);
@@ -106,47 +97,75 @@ class ParquetWriter::Impl {
 
   void Close() {
     for (RowGroup& group : std::exchange(idle_, {})) WriteGroup(group);
+    Settle({});
     const auto metadata = arrow::key_value_metadata({kSchemaKey}, {schema_->ToJson()});
-    parquet::WriteFileMetaData(*footer_->Finish(metadata), output_.get());
-    output_->Drain();
+    const auto footer = Unwrap(arrow::io::BufferOutputStream::Create());
+    parquet::WriteFileMetaData(*footer_->Finish(metadata), footer.get());
+    Append(std::string_view(*Unwrap(footer->Finish())));
   }
 
   std::int64_t rows() const { return rows_; }
-  std::int64_t bytes() const { return output_->position(); }
+  std::int64_t bytes() const { return bytes_; }
 
  private:
-  // Readers share out work by row group, however well the rows compress.
-  static constexpr std::int64_t kMostRowsInGroup = std::int64_t{1} << 19;
-
   RowGroup BorrowGroup() {
-    RowGroup group;
     const std::scoped_lock lock(idle_mutex_);
-    if (idle_.empty()) {
-      for (int i = 0; i < layout_->num_columns(); ++i) {
-        group.chunks.emplace_back(*layout_->Column(i), options_.tuning);
-      }
-    } else {
-      group = std::move(idle_.back());
-      idle_.pop_back();
-    }
+    if (idle_.empty()) return {};
+    RowGroup group = std::move(idle_.back());
+    idle_.pop_back();
     return group;
+  }
+
+  /// The first row group decides the encodings.
+  void Settle(std::span<const RowBatch> sample) {
+    const std::scoped_lock lock(output_mutex_);
+    if (properties_) return;
+    properties_ = ChooseEncodings(*layout_, sample, options_.tuning);
+    footer_ = parquet::FileMetaDataBuilder::Make(layout_.get(), properties_);
+  }
+
+  /// Leaves a whole file in `group.encoded`, and returns its footer.
+  std::shared_ptr<parquet::FileMetaData> Encode(RowGroup& group) const {
+    arrow::RecordBatchVector batches;
+    for (const RowBatch& batch : std::exchange(group.batches, {})) batches.push_back(batch.arrow());
+    const auto table = Unwrap(arrow::Table::FromRecordBatches(arrow_schema_, batches));
+    Check(group.encoded->Resize(group.bytes + group.bytes / 8, /*shrink_to_fit=*/false));
+    const auto file = std::make_shared<arrow::io::BufferOutputStream>(group.encoded);
+    const auto writer = Unwrap(parquet::arrow::FileWriter::Open(
+        *arrow_schema_, arrow::default_memory_pool(), file, properties_));
+    Check(writer->WriteTable(*table, table->num_rows()), options_.name);
+    Check(writer->Close(), options_.name);
+    return writer->metadata();
   }
 
   void WriteGroup(RowGroup& group) {
     if (group.rows == 0) return;
-    for (ChunkEncoder& chunk : group.chunks) chunk.EndChunk();
+    Settle(group.batches);
+    const auto footer = Encode(group);
+    const auto written = footer->RowGroup(0);
+    std::int64_t size = 0;
+
     const std::scoped_lock lock(output_mutex_);
-    const std::int64_t start = bytes();
-    parquet::RowGroupMetaDataBuilder* metadata = footer_->AppendRowGroup();
-    metadata->set_num_rows(std::exchange(group.rows, 0));
-    for (ChunkEncoder& chunk : group.chunks) {
-      chunk.WriteTo(*parquet::PageWriter::Open(output_, arrow::Compression::SNAPPY,
-                                               metadata->NextColumnChunk()));
+    parquet::RowGroupMetaDataBuilder* const moved = footer_->AppendRowGroup();
+    moved->set_num_rows(std::exchange(group.rows, 0));
+    for (int i = 0; i < written->num_columns(); ++i) {
+      const auto chunk = written->ColumnChunk(i);
+      DescribeMoved(*chunk, bytes_ - std::ssize(kMagic), *moved->NextColumnChunk());
+      size += chunk->total_compressed_size();
     }
-    metadata->Finish(bytes() - start);
+    moved->Finish(size);
+    Append(std::string_view(*group.encoded).substr(kMagic.size(), size));
+    group.bytes = 0;
+  }
+
+  /// The sink is never asked for its position, so it may be a pipe.
+  void Append(std::string_view bytes) {
+    Check(sink_->Write(bytes), options_.name);
+    bytes_ += std::ssize(bytes);
   }
 
   SchemaPtr schema_;
+  std::shared_ptr<arrow::Schema> arrow_schema_;
   ParquetWriterOptions options_;
   std::shared_ptr<parquet::SchemaDescriptor> layout_;
   std::size_t group_bytes_ = 0;
@@ -156,7 +175,9 @@ class ParquetWriter::Impl {
   std::vector<RowGroup> idle_;
 
   std::mutex output_mutex_;
-  std::shared_ptr<Output> output_;
+  std::shared_ptr<arrow::io::OutputStream> sink_;
+  std::atomic<std::int64_t> bytes_ = 0;
+  std::shared_ptr<parquet::WriterProperties> properties_;
   std::unique_ptr<parquet::FileMetaDataBuilder> footer_;
 };
 

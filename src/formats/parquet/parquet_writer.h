@@ -11,8 +11,8 @@
 namespace joist::formats {
 
 enum class ParquetTuning {
-  kCompact,  ///< files that people keep
-  kFast,     ///< load files and the warehouse's own: compressed only where that is nearly free
+  kCompact,  ///< files that people keep: Snappy, and dictionaries where values repeat
+  kFast,     ///< load files and the warehouse's own: not compressed
 };
 
 struct ParquetWriterOptions {

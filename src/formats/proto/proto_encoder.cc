@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "formats/proto/varint.h"
 #include "formats/proto/wire.h"
-#include "formats/varint.h"
 
 namespace joist::formats {
 namespace {
