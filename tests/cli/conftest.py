@@ -55,7 +55,7 @@ def local(joist, tmp_path):
 
 @pytest.fixture
 def remote(joist, tmp_path, server):
-    """A table of `joist warehouse serve`, which stands for BigQuery. Nothing may be left beside it."""
+    """A table of `joist warehouse serve`, standing for BigQuery. No other may be left there."""
     dataset = f"{PROJECT}.{tmp_path.name}"
     server.client.create_dataset(dataset)
     flags = ["--bigquery_endpoint", server.rest_url]
