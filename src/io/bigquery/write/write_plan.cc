@@ -96,7 +96,7 @@ void RefuseToSkipDefaults(const WritePlan& plan, const Schema& offered) {
 
 SchemaPtr FinalSchema(const Destination& destination, const WriteOptions& options,
                       const SchemaPtr& input) {
-  const SchemaPtr offered = options.schema ? Share(*options.schema) : input;
+  SchemaPtr offered = options.schema ? Share(*options.schema) : input;
   if (destination.kept_schema && offered) {
     return Evolved(destination, *offered, EvolutionOf(options));
   }
