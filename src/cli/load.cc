@@ -77,7 +77,7 @@ void Load(const Call& call) {
   if (write.max_failed_rows && !failed_rows)
     throw UsageError("--max_failed_rows needs --failed_rows");
   read.paths = inputs;
-  if (read.skip_leading_rows == 0) read.schema = write.schema;  // it gives the columns' order
+  if (read.skip_leading_rows == 0) read.schema = *write.schema;  // it gives the columns' order
   write.table = call.operands.back();
 
   const bigquery::WriteResult result = call.pipeline | ReadRows(read) | bigquery::Write(write);

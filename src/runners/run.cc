@@ -44,6 +44,7 @@ RunResult Pipeline::Run(const RunControl& control) {
   internal::MetricBook book;
   RunResult result;
   try {
+    const internal::CancellationScope cancellation(should_cancel_);
     const local::Settings settings = local::Settings::From(options_);
     options_.Validate();
     {
@@ -51,15 +52,11 @@ RunResult Pipeline::Run(const RunControl& control) {
       // A plan may add others.
       for (; !plans_.empty(); plans_.pop_front()) plans_.front()();
     }
-    RunControl watched = control;
-    watched.on_progress = [&](const Metrics& metrics) {
-      if (should_cancel_ && should_cancel_()) throw Cancelled();
-      if (control.on_progress) control.on_progress(metrics);
-    };
-    if (should_cancel_ && should_cancel_()) throw Cancelled();
-    result.snapshot = local::RunJob(graph_, settings, watched, book);
+    ThrowIfCancelled();
+    result.snapshot = local::RunJob(graph_, settings, control, should_cancel_, book);
   } catch (...) {
     CleanUp(cleanups_);
+    if (should_cancel_()) throw Cancelled();
     throw;
   }
   CleanUp(cleanups_);

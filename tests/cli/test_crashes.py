@@ -69,6 +69,21 @@ def test_ctrl_c_leaves_the_table_alone(local, start_load):
     assert count(local) == 1
 
 
+@pytest.mark.parametrize("schema", [[], ["--schema", "id:INT64"]])
+def test_ctrl_c_ends_a_wait_for_input_and_leaves_no_file(tmp_path, schema):
+    command = [BIN / "joist", "load", "-", "local:a.b", "--failed_rows", "bad.jsonl", *schema]
+    with subprocess.Popen(
+        command, cwd=tmp_path, stdin=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as load:
+        load.stdin.write(b"id\n" + b"1\n" * 2_000_000)  # more than a pipe holds
+        load.stdin.flush()
+        load.send_signal(signal.SIGINT)
+        assert load.wait(timeout=30) == 130
+        assert b"cancelled" in load.stderr.read()
+    assert [path.name for path in tmp_path.iterdir()] == [".joist"]
+    assert list(tmp_path.glob(".joist/warehouse/*/*")) == []
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_full_disk(local, start_load, method):
     def limit_files():

@@ -71,6 +71,14 @@ TEST(Basics, BundlesAreFinalized) {
   EXPECT_EQ(p.Run().metrics.Total("committed"), 3);
 }
 
+TEST(Basics, TypedOptionsReachTheSteps) {
+  TestPipeline p({"--factor=3"});
+  const int factor = p.options().Get<int>("factor", 1, "");
+  const Duration pause = p.options().Get<Duration>("pause", 2s, "");
+  PAssert(p | Impulse() | Map([=](Unit) { return pause * factor; })).ContainsInAnyOrder({6s});
+  p.Run();
+}
+
 TEST(Basics, ValueProvidersAreStaticRunTimeOrNested) {
   TestPipeline p;
   const ValueProvider<int> given = 2;

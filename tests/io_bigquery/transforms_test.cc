@@ -147,6 +147,29 @@ TEST_P(BigQueryTest, ReadsFieldsInTheOrderAsked) {
               ElementsAre(Item{3, "b"}, Item{2, "a"}));
 }
 
+TEST_P(BigQueryTest, TakesItsTableAtRunTime) {
+  const auto table = [](Pipeline& p) { return p.options().AtRunTime("table", ""); };
+  Run([&](Pipeline& p) {
+    p | Create<Item>({{1, "a"}}) | Write({.table = table(p), .method = GetParam()});
+    p.options().Set("table", "local:d.first");
+  });
+  Run([&](Pipeline& p) {
+    p | Read({.table = table(p)}) | Write(Appending());
+    p.options().Set("table", "local:d.first");
+  });
+  EXPECT_THAT(Get<Item>(), ElementsAre(Item{1, "a"}));
+}
+
+TEST_P(BigQueryTest, EachRowArrivesOnceWhenBundlesAreRetried) {
+  for (int run = 0; run < 2; ++run) {  // the first creates the table, and the second appends
+    Run([](Pipeline& p) {
+      p.options().Set("checking", "true");
+      p | Create<Item>({{1, "a"}}) | Write(Appending());
+    });
+  }
+  EXPECT_THAT(Get<Item>(), ElementsAre(Item{1, "a"}, Item{1, "a"}));
+}
+
 TEST_P(BigQueryTest, AStructReadsOnlyItsColumns) {
   Put<Item>({{1, "a"}});
   std::optional<Planned<SchemaPtr>> schema;

@@ -1,1 +1,1 @@
-joist_tests(io_files Joist::testing joist_formats)
+joist_tests(io_files Joist::joist joist_formats)

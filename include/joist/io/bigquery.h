@@ -25,7 +25,7 @@ struct ReadOptions {
   ValueProvider<std::string> table;
   ValueProvider<std::string> query;
   /// Of a table: the top-level columns to read, in the order wanted. Empty means all.
-  std::vector<std::string> fields;
+  ValueProvider<std::vector<std::string>> fields;
   /// Of a table: a GoogleSQL condition, as in WHERE.
   ValueProvider<std::string> row_restriction;
   /// How many parts may be read at once; 0 leaves it to BigQuery. With 1, rows come in the order
@@ -57,7 +57,7 @@ struct WriteOptions {
   ValueProvider<std::string> table;
   /// For a table that is created or replaced, and by default that of the input. An existing
   /// table's own schema always decides how values are converted.
-  std::optional<Schema> schema;
+  ValueProvider<std::optional<Schema>> schema;
   Method method = Method::kFileLoads;
   CreateDisposition create_disposition = CreateDisposition::kCreateIfNeeded;
   WriteDisposition write_disposition = WriteDisposition::kWriteEmpty;

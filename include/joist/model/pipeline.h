@@ -11,6 +11,7 @@
 #include "joist/model/metrics.h"
 #include "joist/model/options.h"
 #include "joist/model/planned.h"
+#include "joist/values/cancellation.h"
 
 namespace joist {
 
@@ -33,11 +34,6 @@ struct RunControl {
   std::function<bool()> should_suspend;
   /// A snapshot of a pipeline that was built in the same way, to carry on from.
   std::shared_ptr<const Snapshot> resume_from;
-};
-
-class Cancelled : public Error {
- public:
-  Cancelled() : Error("the run was cancelled") {}
 };
 
 /// A graph of transforms: apply them with `|`, then call Run once.
@@ -66,7 +62,7 @@ class Pipeline {
   /// A plan may call this. What `cleanup` throws is logged, and does not fail the run.
   void OnExit(std::function<void()> cleanup);
 
-  /// Has Run ask `should_cancel` about ten times a second, and throw Cancelled if it says so.
+  /// Has Run ask `should_cancel` often, from any thread, and throw Cancelled if it says so.
   void CancelWhen(std::function<bool()> should_cancel) {
     should_cancel_ = std::move(should_cancel);
   }
@@ -105,8 +101,6 @@ class Pipeline {
   [[noreturn]] void Refuse(std::string_view reason) const;
 
   const internal::Graph& graph() const { return graph_; }
-  /// For a step that is about to do what cannot be undone.
-  bool is_cancelled() const { return should_cancel_ && should_cancel_(); }
   bool has_run() const { return has_run_; }
   bool has_refused() const { return has_refused_; }
 
@@ -121,7 +115,7 @@ class Pipeline {
   std::vector<std::function<void()>> finishers_;
   std::deque<std::function<void()>> plans_;
   std::vector<std::function<void()>> cleanups_;
-  std::function<bool()> should_cancel_;
+  std::function<bool()> should_cancel_ = [] { return false; };
   bool has_run_ = false;
   mutable bool has_refused_ = false;
 };

@@ -4,8 +4,10 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <string>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace joist {
 
@@ -25,6 +27,10 @@ class Planned {
       : state_(std::make_shared<State>()) {
     state_->value.emplace(std::forward<U>(value));
   }
+
+  Planned(std::initializer_list<std::string> items)
+    requires std::is_same_v<T, std::vector<std::string>>
+      : Planned(T(items)) {}
 
   /// Computed when it is first read.
   static Planned Lazy(std::function<T()> compute) {

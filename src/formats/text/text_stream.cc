@@ -8,6 +8,7 @@
 
 #include "formats/text/forward_input.h"
 #include "formats/text/scan.h"
+#include "joist/values/cancellation.h"
 #include "values/arrow_bridge.h"
 
 namespace joist::formats {
@@ -78,6 +79,7 @@ FileHead TextStream::head() const { return {name_, ahead_, input_ended_}; }
 
 std::size_t TextStream::ReadInput(char* out, std::size_t size) {
   if (input_ended_) return 0;
+  ThrowIfCancelled();
   arrow::io::InputStream& input = decompressed_ ? *decompressed_ : *stored_;
   const std::size_t read = Unwrap(input.Read(static_cast<std::int64_t>(size), out), name_);
   input_ended_ = read < size;

@@ -39,6 +39,7 @@ void FileSink::Finish() {
 
 WrittenFile FileSink::Publish() {
   Finish();
+  ThrowIfCancelled();  // Ctrl-C also ends what feeds a pipe, and the input then looks complete
   file_.Publish();
   return {path_, rows_};
 }

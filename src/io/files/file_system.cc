@@ -4,6 +4,7 @@
 #include <arrow/io/file.h>
 #include <arrow/util/io_util.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -17,14 +18,28 @@
 namespace joist::files {
 namespace {
 
-// Arrow's own files refuse a descriptor that cannot seek.
+// Arrow's own files refuse a descriptor that cannot seek, and would wait on through a Ctrl-C.
 class PipeInput final : public formats::ForwardInput {
  public:
   explicit PipeInput(int descriptor) : descriptor_(descriptor) {}
 
  private:
   arrow::Result<std::int64_t> ReadNext(std::int64_t size, char* out) override {
-    return arrow::internal::FileRead(descriptor_.fd(), reinterpret_cast<std::uint8_t*>(out), size);
+    constexpr int kWaitMillis = 50;
+    std::int64_t done = 0;
+    while (done < size) {
+      ThrowIfCancelled();
+      pollfd input{.fd = descriptor_.fd(), .events = POLLIN};
+      if (poll(&input, 1, kWaitMillis) <= 0) continue;
+      const ssize_t count = read(input.fd, out + done, size - done);
+      if (count == 0) break;
+      if (count > 0) {
+        done += count;
+      } else if (errno != EINTR && errno != EAGAIN) {
+        return arrow::internal::IOErrorFromErrno(errno, "cannot read");
+      }
+    }
+    return done;
   }
 
   arrow::internal::FileDescriptor descriptor_;

@@ -94,7 +94,7 @@ Schema InferTextSchema(const std::vector<InputFile>& files, const NamedFormat& f
 int InferenceThreads(Options& options) {
   constexpr int kMostThreads = 16;
   const auto cores = static_cast<int>(std::thread::hardware_concurrency());
-  return std::min(options.Find<int>("threads", "Worker threads").value_or(cores), kMostThreads);
+  return std::min(options.Find<int>("threads", "").value_or(cores), kMostThreads);
 }
 
 struct ReadPlan {

@@ -30,13 +30,13 @@ std::string Blame(const Stage& stage) {
 class Job {
  public:
   Job(const internal::Graph& graph, const Settings& settings, const RunControl& control,
-      internal::MetricBook& metrics)
+      const std::function<bool()>& should_cancel, internal::MetricBook& metrics)
       : settings_(settings),
         control_(control),
         metrics_(metrics),
         storage_(settings.memory_limit, settings.threads),
         stages_(graph, storage_, settings.checking),
-        scheduler_({settings, stages_, storage_, clock_, metrics,
+        scheduler_({settings, stages_, storage_, clock_, metrics, should_cancel,
                     !std::ranges::all_of(graph.collections, &internal::Collection::bounded)}) {
     for (Stage& stage : stages_.all()) {
       if (auto* script = dynamic_cast<TestStreamDriver*>(stage.driver.get())) {
@@ -128,6 +128,7 @@ class Job {
   }
 
   void Tick() {
+    ThrowIfCancelled();
     if (!control_.on_progress || steady_clock::now() < next_progress_) return;
     next_progress_ = steady_clock::now() + kTickInterval / 2;
     control_.on_progress(metrics_.Read());
@@ -150,8 +151,10 @@ class Job {
 }  // namespace
 
 std::shared_ptr<const Snapshot> RunJob(const internal::Graph& graph, const Settings& settings,
-                                       const RunControl& control, internal::MetricBook& metrics) {
-  return Job(graph, settings, control, metrics).Run();
+                                       const RunControl& control,
+                                       const std::function<bool()>& should_cancel,
+                                       internal::MetricBook& metrics) {
+  return Job(graph, settings, control, should_cancel, metrics).Run();
 }
 
 }  // namespace joist::local

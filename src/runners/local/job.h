@@ -10,6 +10,8 @@ namespace joist::local {
 /// returns or throws, every DoFn has been torn down and destroyed.
 /// Returns a snapshot if the run was suspended.
 std::shared_ptr<const Snapshot> RunJob(const internal::Graph& graph, const Settings& settings,
-                                       const RunControl& control, internal::MetricBook& metrics);
+                                       const RunControl& control,
+                                       const std::function<bool()>& should_cancel,
+                                       internal::MetricBook& metrics);
 
 }  // namespace joist::local

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "joist/values/cancellation.h"
 #include "runners/local/stage_instance.h"
 
 namespace joist::local {
@@ -64,6 +65,8 @@ void Scheduler::ThrowIfFailed() const {
 
 void Scheduler::Work(std::size_t thread) {
   this_thread = thread;
+  const internal::CancellationScope cancellation(
+      [this] { return has_failed_ || resources_.should_cancel(); });
   std::unique_lock lock(mutex_);
   while (!is_stopping_) {
     Stage* const stage = failure_ ? nullptr : NextStage();

@@ -34,6 +34,7 @@ class Scheduler {
     Storage& storage;
     const Clock& clock;
     internal::MetricBook& metrics;
+    const std::function<bool()>& should_cancel;
     bool is_streaming;
   };
 

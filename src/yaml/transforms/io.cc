@@ -89,7 +89,9 @@ Outputs ExpandReadFromBigQuery(const Application& use) {
                                 .query = use.config.TextOr("query"),
                                 .row_restriction = use.config.TextOr("row_restriction")};
   if (const Spec* fields = use.config.Find("fields")) {
-    for (const Spec& name : fields->List()) options.fields.push_back(name.Text());
+    std::vector<std::string> names;
+    for (const Spec& name : fields->List()) names.push_back(name.Text());
+    options.fields = std::move(names);
   }
   return {bigquery::Read(std::move(options)).Expand(use.pipeline)};
 }

@@ -8,6 +8,7 @@
 
 #include "joist/model/internal/signature.h"
 #include "joist/model/output.h"
+#include "joist/values/cancellation.h"
 
 namespace joist {
 
@@ -184,6 +185,8 @@ class ParDoOperator final : public DoFnOperator<Fn, Outs, Sides...> {
       } else {
         this->Process(std::as_const(element));
       }
+    } catch (const Cancelled&) {
+      throw;
     } catch (const std::exception& error) {
       this->ReleaseOutputs(false);
       return std::get<Outs::kSize - 1>(this->outputs_).Emit({std::move(element), error.what()});

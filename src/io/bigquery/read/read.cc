@@ -41,21 +41,14 @@ struct ReadStreams {
 };
 
 void CheckOptions(const Pipeline& pipeline, const ReadOptions& options) {
-  const auto is_given = [](const ValueProvider<std::string>& option) {
-    return !option.is_static() || !option->empty();
-  };
+  const auto is_given = [](const auto& option) { return !option.is_static() || !option->empty(); };
   if (is_given(options.table) == is_given(options.query))
     pipeline.Refuse("give a table or a query");
   if (options.table.is_static() && is_given(options.table)) TableReference::Parse(*options.table);
-  if (is_given(options.query) && (!options.fields.empty() || is_given(options.row_restriction))) {
+  if (is_given(options.query) && (is_given(options.fields) || is_given(options.row_restriction))) {
     pipeline.Refuse("fields and row_restriction apply to a table; put them in the query");
   }
   if (options.max_streams < 0) pipeline.Refuse("max_streams cannot be negative");
-  for (const std::string& field : options.fields) {
-    if (field.find('.') != std::string::npos) {
-      pipeline.Refuse("selecting a nested field, " + field + ", is not supported");
-    }
-  }
 }
 
 }  // namespace

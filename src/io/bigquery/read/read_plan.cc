@@ -40,6 +40,9 @@ Schema Select(const Schema& table, const Source& source, const std::vector<std::
   if (names.empty()) return table;
   Schema selected;
   for (const std::string& name : names) {
+    if (name.find('.') != std::string::npos) {
+      throw UsageError("selecting a nested field, " + name + ", is not supported");
+    }
     const auto index = FindField(table.fields, name);
     if (!index) throw Error(absl::StrCat(source.table.ToString(), " has no field ", name));
     if (FindField(selected.fields, name)) throw UsageError("field " + name + " is selected twice");
@@ -73,7 +76,7 @@ ReadPlan PlanRead(Connection& connection, const Source& source, const ReadOption
   const json table = connection.Rest(source.table.project).GetTable(source.table);
   const SchemaPtr stored = SchemaOf(table);
   if (!stored) throw Error(source.table.ToString() + " has no schema");
-  Schema schema = Select(*stored, source, options.fields);
+  Schema schema = Select(*stored, source, *options.fields);
   DropIgnored(schema, demand);
   KeepOnlyUsed(schema, demand);
 

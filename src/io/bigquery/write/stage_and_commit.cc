@@ -90,7 +90,7 @@ void Commit::Process(Unit /*impulse*/, const Iterable<Staged>& bundles) const {
   }
   CheckFailures(*context.plan, all, rows);
   // Ctrl-C also ends the program that feeds a pipe, which makes the input look complete.
-  if (pipeline->is_cancelled()) throw Cancelled();
+  ThrowIfCancelled();
   context.MakeSink()->Commit(all.parts);
   Counter("rows_written").Add(rows);
 }

@@ -55,7 +55,6 @@ class Stage {
 /// Publishes every staged part at once, unless too many rows failed.
 struct Commit {
   WriteContext context;
-  const Pipeline* pipeline;
 
   void Process(Unit impulse, const Iterable<Staged>& bundles) const;
 };

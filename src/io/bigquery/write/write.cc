@@ -13,7 +13,7 @@ namespace {
 
 void CheckOptions(const PCollection<Row>& rows, const WriteOptions& options) {
   if (options.table.is_static()) TableReference::Parse(*options.table);
-  if (options.schema) options.schema->Validate();
+  if (options.schema.is_static() && *options.schema) (*options.schema)->Validate();
   if (options.method != Method::kFileLoads && options.method != Method::kStorageWriteApi) {
     rows.pipeline().Refuse("the method " + std::string(NameOf(options.method)) +
                            " is not supported: use FILE_LOADS or STORAGE_WRITE_API");
@@ -31,7 +31,7 @@ void AddCommit(const WriteContext& context, const PCollection<Staged>& staged,
     awaited.push_back(EndOf<Staged>(pipeline, *step));
   }
   const auto manifest = Flatten(awaited) | AsIterable();
-  pipeline | Impulse() | ParDo(Commit{context, &pipeline}, manifest);
+  pipeline | Impulse() | ParDo(Commit{context}, manifest);
 }
 
 }  // namespace

@@ -26,7 +26,7 @@ Evolution EvolutionOf(const WriteOptions& options) {
   };
   return {.add = allows(SchemaUpdateOption::kAllowFieldAddition),
           .relax = allows(SchemaUpdateOption::kAllowFieldRelaxation),
-          .strict = options.schema.has_value()};
+          .strict = options.schema->has_value()};
 }
 
 void Relax(Field& field) {
@@ -96,7 +96,7 @@ void RefuseToSkipDefaults(const WritePlan& plan, const Schema& offered) {
 
 SchemaPtr FinalSchema(const Destination& destination, const WriteOptions& options,
                       const SchemaPtr& input) {
-  SchemaPtr offered = options.schema ? Share(*options.schema) : input;
+  SchemaPtr offered = *options.schema ? Share(**options.schema) : input;
   if (destination.kept_schema && offered) {
     return Evolved(destination, *offered, EvolutionOf(options));
   }
@@ -124,20 +124,20 @@ Destination FindDestination(Connection& connection, const WriteOptions& options)
   }
   destination.resource = table->dump();
   destination.location = table->value("location", "");
-  if (options.write_disposition != WriteDisposition::kWriteTruncate || !options.schema) {
+  if (options.write_disposition != WriteDisposition::kWriteTruncate || !*options.schema) {
     destination.kept_schema = SchemaOf(*table);
   }
   return destination;
 }
 
 RowDemand DemandFor(const Destination& destination, const WriteOptions& options) {
-  if (!options.schema && !destination.kept_schema) return {};
+  if (!*options.schema && !destination.kept_schema) return {};
   const Evolution may = EvolutionOf(options);
   Schema schema = *FinalSchema(destination, options, nullptr);
-  if (may.relax && !options.schema) RelaxAll(schema.fields);
+  if (may.relax && !*options.schema) RelaxAll(schema.fields);
   // With kKeep, the input's schema shows which columns it really has.
   const bool needs_columns =
-      (may.add && !options.schema) || std::ranges::any_of(schema.fields, HasDefault);
+      (may.add && !*options.schema) || std::ranges::any_of(schema.fields, HasDefault);
   return {Share(std::move(schema)), needs_columns ? OtherColumns::kKeep : OtherColumns::kRefuse};
 }
 
