@@ -44,7 +44,9 @@ class JsonSurvey {
 
   bool GiveUpOnTypes(Shape& shape) { return Set(shape.seen.types, TypeSet{0}); }
 
-  bool SeeMembers(ondemand::value& value, Shape& shape, Keys& keys, int depth) {
+  // Flattened, so that simdjson's iterators stay in registers.
+  [[gnu::flatten, gnu::noinline]] bool SeeMembers(ondemand::value& value, Shape& shape, Keys& keys,
+                                                  int depth) {
     ondemand::object object;
     if (value.get_object().get(object) != SUCCESS) return false;
     std::uint32_t last_key = KeyOrder::kStart;
@@ -54,22 +56,27 @@ class JsonSurvey {
       const std::size_t* known = keys.order.Find(field, last_key);
       std::size_t position = known != nullptr ? *known : 0;
       if (known == nullptr) {
-        const std::string_view spelling = field.escaped_key();
-        std::string_view name;
-        if (!MayChange() || field.unescaped_key().get(name) != SUCCESS) return false;
+        if (!MayChange()) return false;
         if (shape.member_count() > kMaxColumns) {
           shape.seen.types = 0;
           continue;
         }
-        position = shape.AddMember(name);
-        keys.order.Add(spelling, position);
-        keys.members.resize(shape.member_count());
+        position = LearnKey(field, shape, keys);
       }
       if (!SeeField(field.value(), shape.member(position), keys.members[position], depth)) {
         return false;
       }
     }
     return true;
+  }
+
+  // Of a line that is known to be valid.
+  [[gnu::noinline]] static std::size_t LearnKey(ondemand::field field, Shape& shape, Keys& keys) {
+    const std::string_view spelling = field.escaped_key();
+    const std::size_t position = shape.AddMember(field.unescaped_key().value());
+    keys.order.Add(spelling, position);
+    keys.members.resize(shape.member_count());
+    return position;
   }
 
   bool SeeField(ondemand::value& value, Shape& shape, Keys& keys, int depth) {

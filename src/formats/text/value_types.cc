@@ -64,7 +64,7 @@ std::optional<Number> SplitNumber(std::string_view text) {
   return text.empty() ? std::optional(number) : std::nullopt;
 }
 
-std::string SignificantDigits(const Number& number) {
+[[gnu::noinline]] std::string SignificantDigits(const Number& number) {
   std::string digits(number.whole);
   digits += number.fraction;
   digits.erase(digits.find_last_not_of('0') + 1);
@@ -160,18 +160,18 @@ TypeSet TypesOfBareText(std::string_view text, TypeSet candidates) {
 
 }  // namespace
 
-TypeSet TypesOfCsvField(std::string_view text, TypeSet candidates) {
+[[gnu::flatten]] TypeSet TypesOfCsvField(std::string_view text, TypeSet candidates) {
   while (text.starts_with(' ')) text.remove_prefix(1);
   while (text.ends_with(' ')) text.remove_suffix(1);
   return (TypesOfBareText(text, candidates) | kString) & candidates;
 }
 
-TypeSet TypesOfJsonNumber(std::string_view text, TypeSet candidates) {
+[[gnu::flatten]] TypeSet TypesOfJsonNumber(std::string_view text, TypeSet candidates) {
   const std::optional<Number> number = SplitNumber(text);
   return number ? TypesOfNumber(text, *number, candidates) & candidates : 0;
 }
 
-TypeSet TypesOfJsonString(std::string_view text, TypeSet candidates) {
+[[gnu::flatten]] TypeSet TypesOfJsonString(std::string_view text, TypeSet candidates) {
   TypeSet types = kString;
   if ((candidates & kFloat) != 0 && IsFloatWord(text)) types |= kFloat;
   if ((candidates & kMoments) != 0) types |= TypesOfMoment(text);
