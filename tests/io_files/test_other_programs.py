@@ -1,0 +1,37 @@
+"""Files that another program writes or reads: Python's csv and gzip, and Arrow's zstd."""
+
+import csv
+import gzip
+import io
+import json
+
+import pyarrow
+import pytest
+
+ROWS = [[str(n), f'line "{n}",\r\nand é'] for n in range(50_000)]
+
+
+def as_csv(rows):
+    text = io.StringIO(newline="")
+    csv.writer(text).writerows(rows)
+    return text.getvalue()
+
+
+@pytest.mark.parametrize(("extension", "codec"), [("gz", "gzip"), ("zst", "zstd")])
+def test_compressed_csv_passes_through_a_table(joist, tmp_path, extension, codec):
+    with pyarrow.output_stream(tmp_path / f"in.csv.{extension}", codec) as file:
+        file.write(as_csv([["id", "note"], *ROWS]).encode())
+    joist("load", f"in.csv.{extension}", "local:shop.t")
+    joist("export", "local:shop.t", f"out.csv.{extension}")
+
+    path = tmp_path / f"out.csv.{extension}"
+    with gzip.open(path) if codec == "gzip" else pyarrow.input_stream(path) as file:
+        header, *rows = csv.reader(io.StringIO(file.read().decode(), newline=""))
+    assert header == ["id", "note"]
+    assert sorted(rows) == sorted(ROWS)
+
+
+@pytest.mark.parametrize("text", ["id,zip\n1,00420\n", '{"id": 1, "zip": "00420"}\n'])
+def test_standard_input_needs_no_format_and_no_schema(joist, text):
+    joist("load", "-", "local:shop.t", stdin=text)
+    assert json.loads(joist("export", "local:shop.t", "-").stdout) == {"id": 1, "zip": "00420"}
