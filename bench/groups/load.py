@@ -12,8 +12,8 @@ def joist(bench: Bench, *arguments: str | Path) -> list[str | Path]:
     return [bench.programs / "joist", *arguments, "--warehouse", bench.scratch / "warehouse"]
 
 
-def joist_load(bench: Bench, shape: Shape, path: Path) -> Job:
-    command = joist(bench, "load", path, TABLE, "--schema", shape.schema)
+def joist_load(bench: Bench, shape: Shape, *paths: Path) -> Job:
+    command = joist(bench, "load", *paths, TABLE, "--schema", shape.schema)
     return Job(command, bench.scratch / "warehouse")
 
 
