@@ -84,7 +84,7 @@ Records SplitAsStream(const std::string& text, Framing framing, std::size_t chun
 
 Records SplitAsBlocks(const std::string& text, Framing framing, std::int64_t block_bytes,
                       std::mt19937& random) try {
-  const auto file = OpenBytes(text);
+  auto file = OpenBytes(text);
   const auto index = std::make_shared<formats::BlockIndex>(
       "f", [&] { return file; }, text.size(), formats::RecordLayout{framing}, block_bytes);
   std::vector<std::int64_t> order(index->blocks());

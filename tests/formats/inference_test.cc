@@ -66,7 +66,7 @@ TEST(Inference, NeverTakesAThousandsPointForADecimalOne) {
 
 TEST(Inference, KeepsAsJsonWhatNoOtherTypeHolds) {
   std::string deep = "1";
-  for (int depth = 0; depth < 15; ++depth) deep = R"({"a":)" + deep + "}";
+  for (int depth = 0; depth < 15; ++depth) deep.insert(0, R"({"a":)") += "}";
   std::string map = R"({"k":0)";
   for (int key = 0; key < 1000; ++key) map += ",\"k" + std::to_string(key) + "\":0";
   const std::vector<Case> cases = {

@@ -56,7 +56,8 @@ TEST(JsonReader, NamesThePathOfABadValue) {
 // Changes a few bytes of a valid line. Whether its values are read, kept as JSON or ignored, the
 // line must be called malformed exactly when a full parse says so, and never disturb the others.
 TEST(JsonReader, NoMalformedLinePassesOrAffectsItsNeighbours) {
-  const std::string valid = R"({"a":[10,0,1.5,"",-2e3],"b":{"c":"x\ny","d":true},"e":"z","f":null})";
+  const std::string valid =
+      R"({"a":[10,0,1.5,"",-2e3],"b":{"c":"x\ny","d":true},"e":"z","f":null})";
   const std::string noise = "{}[]\":,\\ 0-.etx\t\xFF";
   RandomRows random(1);
   std::string text;

@@ -62,7 +62,7 @@ class CsvTiles {
   std::string_view TextOf(const Row& row) const;
 
   Column ColumnAt(std::size_t field) const {
-    return {text_.data(), field, is_spaced_ && field > 0};
+    return {&text_.front(), field, is_spaced_ && field > 0};
   }
 
  private:
