@@ -9,11 +9,11 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <filesystem>
 #include <system_error>
 
 #include "formats/text/forward_input.h"
 #include "values/arrow_bridge.h"
+#include "values/temporary_file.h"
 
 namespace joist::files {
 namespace {
@@ -73,13 +73,9 @@ std::shared_ptr<arrow::io::InputStream> OpenStream(const InputFile& file) {
 }
 
 InputFile Spool(const InputFile& pipe, Pipeline& pipeline) {
-  const char* variable = std::getenv("TMPDIR");
-  const std::string folder = variable != nullptr && *variable != '\0' ? variable : "/tmp";
-  const std::string context = "copying " + pipe.name + " to a temporary file in " + folder;
-  std::string path = folder + "/joist-XXXXXX";
-  const int descriptor = mkostemp(path.data(), O_CLOEXEC);
-  if (descriptor < 0) ThrowSystemError(context);
-  unlink(path.c_str());
+  const std::string context =
+      "copying " + pipe.name + " to a temporary file in " + TemporaryFolder();
+  const int descriptor = OpenNamelessFile();
   pipeline.OnExit([descriptor] { close(descriptor); });
 
   InputFile copy{.path = "/dev/fd/" + std::to_string(descriptor), .name = pipe.name};

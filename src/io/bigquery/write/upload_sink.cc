@@ -1,32 +1,19 @@
 #include <arrow/io/file.h>
 #include <fcntl.h>
-#include <unistd.h>
 
-#include <cerrno>
-#include <cstdlib>
-#include <filesystem>
 #include <nlohmann/json.hpp>
-#include <system_error>
 
 #include "io/bigquery/write/load_file.h"
 #include "io/bigquery/write/staging_tables.h"
 #include "values/arrow_bridge.h"
 #include "values/random_id.h"
+#include "values/temporary_file.h"
 
 namespace joist::bigquery {
 namespace {
 
 /// Bounds the disk that each thread needs. A copy takes 1,200 tables, one for each file.
 constexpr std::int64_t kFileBytes = std::int64_t{1} << 30;
-
-/// A temporary file with no name, so that even a kill leaves nothing behind.
-std::shared_ptr<arrow::io::FileOutputStream> CreateNamelessFile() {
-  std::string path = std::filesystem::temp_directory_path() / "joist-XXXXXX";
-  const int descriptor = mkostemp(path.data(), O_CLOEXEC);
-  if (descriptor < 0) throw std::system_error(errno, std::generic_category(), path);
-  unlink(path.c_str());
-  return Unwrap(arrow::io::FileOutputStream::Open(descriptor));
-}
 
 /// Each file gets a table of its own, so a bundle that is run again adds no row twice, and threads
 /// do not meet BigQuery's limit on changes to one table.
@@ -36,8 +23,7 @@ class UploadPart final : public PartWriter {
       : rest_(rest),
         plan_(plan),
         staging_(staging),
-        file_(plan.schema, storage_,
-              "a load file in " + std::filesystem::temp_directory_path().string()) {}
+        file_(plan.schema, storage_, "a load file in " + TemporaryFolder()) {}
 
   void Write(const RowBatch& batch, std::vector<FailedRow>& /*refused*/) override {
     file_.Write(batch);
@@ -66,7 +52,8 @@ class UploadPart final : public PartWriter {
   RestClient& rest_;
   const WritePlan& plan_;
   const StagingTables& staging_;
-  std::shared_ptr<arrow::io::FileOutputStream> storage_ = CreateNamelessFile();
+  std::shared_ptr<arrow::io::FileOutputStream> storage_ =
+      Unwrap(arrow::io::FileOutputStream::Open(OpenNamelessFile()));
   LoadFile file_;
 };
 

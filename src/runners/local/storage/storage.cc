@@ -4,22 +4,16 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <system_error>
 
 #include "joist/values/error.h"
+#include "values/temporary_file.h"
 
 namespace joist::local {
 
 class Storage::File : public std::enable_shared_from_this<File> {
  public:
-  // Not /tmp, which is often memory itself.
-  File() : folder_(std::getenv("TMPDIR") != nullptr ? std::getenv("TMPDIR") : "/var/tmp") {
-    std::string path = folder_ + "/joist-spill-XXXXXX";
-    descriptor_ = mkostemp(path.data(), O_CLOEXEC);
-    if (descriptor_ < 0) Fail();
-    unlink(path.c_str());
-  }
+  File() = default;
   File(const File&) = delete;
   ~File() { close(descriptor_); }
 
@@ -65,12 +59,12 @@ class Storage::File : public std::enable_shared_from_this<File> {
   }
 
   [[noreturn]] void Fail() const {
-    throw Error("cannot spill to " + folder_ + ": " + std::generic_category().message(errno) +
+    throw Error("cannot spill to " + TemporaryFolder() + ": " +
+                std::generic_category().message(errno) +
                 "; set TMPDIR to a folder with room, or raise --memory_limit");
   }
 
-  std::string folder_;
-  int descriptor_;
+  int descriptor_ = OpenNamelessFile();
   std::atomic<off_t> end_{0};
 };
 
