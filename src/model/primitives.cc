@@ -168,10 +168,6 @@ bool CombinesEmptyInput(const AnyCollection& input) {
   return input.is_bounded() && IsGlobal(input.windowing());
 }
 
-bool MayFireAgain(const Windowing& windowing) {
-  return CanFireEarly(windowing.trigger) || windowing.allowed_lateness > Duration();
-}
-
 void PrepareForView(const AnyCollection& keyed) {
   Windowing& windowing = keyed.node().windowing;
   if (windowing.windows->merges()) {
@@ -188,9 +184,9 @@ const Step& AddView(const AnyCollection& panes, const ViewMaker* maker) {
   return panes.pipeline().AddStep(std::move(step));
 }
 
-void CheckSingleton(std::size_t count, bool refreshes) {
+void CheckSingleton(std::size_t count) {
   if (count == 0) throw Error("a singleton side input is empty; give AsSingleton a default");
-  if (count > 1 && !refreshes) {
+  if (count > 1) {
     throw Error(fmt::format("a singleton side input has {} elements", count));
   }
 }

@@ -105,6 +105,21 @@ TEST(SideInputs, AreMatchedByWindowAndAwaited) {
   p.Run();
 }
 
+TEST(SideInputs, AnExpiredElementIsDroppedRatherThanGivenTheDefault) {
+  TestPipeline p;
+  const auto numbers = p |
+                       TestStream<Pair>()
+                           .AddTimestamped(Events({1}))
+                           .AdvanceWatermarkTo(At(30))
+                           .AddTimestamped(Events({2}))
+                           .AdvanceWatermarkToInfinity() |
+                       Values() | WindowInto(FixedWindows(10s));
+  const auto largest = numbers | CombineGlobally(Max()) | AsSingleton(-1);
+  PAssert(numbers | Named("Read", Map([](int /*number*/, int side) { return side; }, largest)))
+      .ContainsInAnyOrder({1});
+  EXPECT_EQ(p.Run().metrics.Total("dropped_late_elements", "Read"), 1);
+}
+
 TEST(SideInputs, ChangeSlowly) {
   TestPipeline p;
   const auto events = p | TestStream<Pair>()

@@ -88,37 +88,51 @@ class MapView {
 
 namespace internal {
 
-/// `make` turns a window's elements into the value of the side input.
-template <class T, class Make>
-auto MakeView(PCollection<T> input, Make make) {
+template <class T>
+struct UnderOneKey {
+  KV<Unit, T> operator()(T value) const { return {{}, std::move(value)}; }
+};
+
+/// `make` turns the values that `key` gives for a window's elements into the side input.
+template <class In, class Make, class Key = UnderOneKey<In>>
+auto MakeView(PCollection<In> input, Make make, Key key = {}) {
+  const auto keyed = input | Named("Key", Map(std::move(key)));
+  using T = typename decltype(keyed)::Element::Value;
   using V = std::invoke_result_t<const Make&, const Iterable<T>&, ViewStorage&>;
-  using Pane = KV<Unit, Iterable<T>>;
 
   struct Maker final : ViewMaker {
     explicit Maker(Make make) : make(std::move(make)) {}
     std::shared_ptr<const void> MakeValue(AnyBatch* pane, ViewStorage& storage) const override {
-      const Iterable<T> values = pane ? static_cast<Batch<Pane>&>(*pane)[0].value : Iterable<T>();
+      using Panes = Batch<KV<Unit, Iterable<T>>>;
+      const Iterable<T> values = pane ? static_cast<Panes&>(*pane)[0].value : Iterable<T>();
       return std::make_shared<const V>(make(values, storage));
     }
     Make make;
   };
 
-  const auto keyed =
-      input | Named("Key", Map([](T value) { return KV<Unit, T>{{}, std::move(value)}; }));
   PrepareForView(keyed);
   return View<V>(AddView(keyed | GroupByKey(), new Maker(std::move(make))));
 }
 
+/// Takes values by the index of their pane, since two firings may arrive together.
 template <class T>
 struct SingletonOf {
-  T operator()(const Iterable<T>& values, ViewStorage& /*storage*/) const {
+  T operator()(const Iterable<KV<std::int64_t, T>>& values, ViewStorage& /*storage*/) const {
     if (values.empty() && fallback) return *fallback;
-    CheckSingleton(values.size(), refreshes);
-    return values.ToVector().back();
+    std::optional<KV<std::int64_t, T>> latest;
+    std::size_t count = 0;
+    for (const KV<std::int64_t, T>& value : values) {
+      if (!latest || value.key > latest->key) {
+        latest = value;
+        count = 0;
+      }
+      if (value.key == latest->key) ++count;
+    }
+    CheckSingleton(count);
+    return std::move(latest->value);
   }
 
   std::optional<T> fallback;
-  bool refreshes;
 };
 
 }  // namespace internal
@@ -133,9 +147,11 @@ class AsSingleton {
 
   template <class T>
   View<T> Expand(PCollection<T> input) const {
-    internal::SingletonOf<T> make{.refreshes = internal::MayFireAgain(input.windowing())};
+    internal::SingletonOf<T> make;
     if constexpr (!std::is_void_v<Fallback>) make.fallback.emplace(fallback_);
-    return internal::MakeView(input, std::move(make));
+    return internal::MakeView(input, std::move(make), [](T value, Pane pane) {
+      return KV<Unit, KV<std::int64_t, T>>{{}, {pane.index, std::move(value)}};
+    });
   }
 
  private:

@@ -53,9 +53,7 @@ void PrepareForView(const AnyCollection& keyed);
 /// Takes ownership of `maker`.
 const Step& AddView(const AnyCollection& panes, const ViewMaker* maker);
 
-/// Whether a window can have more than one pane.
-bool MayFireAgain(const Windowing& windowing);
-/// Throws unless there is one value. If the side input `refreshes`, the latest of several counts.
-void CheckSingleton(std::size_t count, bool refreshes);
+/// Throws unless a singleton's pane has one element.
+void CheckSingleton(std::size_t count);
 
 }  // namespace joist::internal

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runners/local/keyed/partition.h"
+
 namespace joist::local {
 
 using internal::AnyBatch;
@@ -68,23 +70,37 @@ void PipelinedDriver::Run(Task& task, exec::StageRunner& stage) {
 std::unique_ptr<AnyBatch> PipelinedDriver::TakeReady(std::unique_ptr<AnyBatch> batch) {
   batch->AssignWindows();
   const auto& windows = batch->stamps.windows;
-  const auto is_ready = [&](const Window& window) {
-    return std::ranges::all_of(views_,
-                               [&](const ViewDriver* view) { return view->IsReady(window); });
+  using Status = ViewDriver::Status;
+  const auto status_for = [&](const Window& window) {
+    Status worst = Status::kReady;
+    for (const ViewDriver* view : views_) worst = std::min(worst, view->StatusFor(window));
+    return worst;
   };
-  std::vector<std::uint32_t> ready;
-  std::vector<std::uint32_t> unready;
-  bool last_is_ready = is_ready(windows[0]);
-  for (std::uint32_t i = 0; i < windows.each.size(); ++i) {
-    if (i > 0 && windows[i] != windows[i - 1]) last_is_ready = is_ready(windows[i]);
-    (last_is_ready ? ready : unready).push_back(i);
-  }
-  if (last_is_ready && unready.empty()) return batch;
+  Status status = status_for(windows[0]);
+  if (status == Status::kReady && windows.each.empty()) return batch;
 
-  auto parked = ready.empty() ? batch->Take() : batch->Select(unready);
-  const Instant hold = EarliestTimestamp(*parked);
-  Keep(std::move(parked), hold, kMaxInstant, views_version_);
+  std::vector<std::uint32_t> ready;
+  std::vector<std::uint32_t> pending;
+  for (std::uint32_t i = 0; i < batch->size(); ++i) {
+    if (i > 0 && windows[i] != windows[i - 1]) status = status_for(windows[i]);
+    if (status == Status::kGone) {
+      CountDroppedLate(1);
+    } else {
+      (status == Status::kReady ? ready : pending).push_back(i);
+    }
+  }
+  if (status == Status::kReady && ready.size() == batch->size()) return batch;
+  if (pending.size() == batch->size()) {
+    ParkPending(batch->Take());
+    return batch;
+  }
+  if (!pending.empty()) ParkPending(batch->Select(pending));
   return batch->Select(ready);
+}
+
+void PipelinedDriver::ParkPending(std::unique_ptr<AnyBatch> batch) {
+  const Instant hold = EarliestTimestamp(*batch);
+  Keep(std::move(batch), hold, kMaxInstant, views_version_);
 }
 
 Wakes PipelinedDriver::Close(Instant /*input_watermark*/) {

@@ -36,7 +36,8 @@ class PipelinedDriver final : public Driver {
 
   void Keep(std::unique_ptr<internal::AnyBatch> batch, Instant hold, Instant until,
             std::uint64_t views_version);
-  /// Parks the elements whose side inputs are not ready, and returns the others.
+  void ParkPending(std::unique_ptr<internal::AnyBatch> batch);
+  /// Returns the elements whose side inputs are ready. The others are parked, or dropped as late.
   std::unique_ptr<internal::AnyBatch> TakeReady(std::unique_ptr<internal::AnyBatch> batch);
 
   const internal::Step& step_;

@@ -31,18 +31,22 @@ Window ViewDriver::SideWindow(const Window& main) const {
 }
 
 // A window with no pane is known to be empty once it has expired.
-bool ViewDriver::IsReady(const Window& main) const {
+ViewDriver::Status ViewDriver::StatusFor(const Window& main) const {
   const Window window = SideWindow(main);
-  const Duration lateness = step_.inputs.front()->windowing.allowed_lateness;
-  if (watermark_ > internal::ExpiryOf(window, lateness)) return true;
   const std::lock_guard lock(mutex_);
-  return entries_.contains(window);
+  if (entries_.contains(window)) return Status::kReady;
+  if (window.end <= forgotten_until_) return Status::kGone;
+  const Duration lateness = step_.inputs.front()->windowing.allowed_lateness;
+  return watermark_ > internal::ExpiryOf(window, lateness) ? Status::kReady : Status::kPending;
 }
 
 std::shared_ptr<const void> ViewDriver::Get(const Window& main) {
   const Window window = SideWindow(main);
   const std::lock_guard lock(mutex_);
   const auto found = entries_.find(window);
+  if (found == entries_.end() && window.end <= forgotten_until_) {
+    throw Error("the window " + ToString(window) + " of side input " + step_.name + " has expired");
+  }
   Entry& entry = found == entries_.end() ? nothing_ : found->second;
   if (!entry.value) entry.value = step_.view->MakeValue(entry.pane.get(), *this);
   return entry.value;
@@ -50,6 +54,7 @@ std::shared_ptr<const void> ViewDriver::Get(const Window& main) {
 
 void ViewDriver::Forget(Instant horizon) {
   while (!entries_.empty() && entries_.begin()->first.end <= horizon) {
+    forgotten_until_ = std::max(forgotten_until_, entries_.begin()->first.end);
     entries_.erase(entries_.begin());
   }
 }
@@ -58,8 +63,10 @@ std::shared_ptr<internal::StoredTable> ViewDriver::NewTable() { return NewStored
 
 void ViewDriver::Snapshot(const Save& save) {
   Encoder record;
+  record.Fixed(forgotten_until_);
+  save(record.view());
   for (auto& [window, entry] : entries_) {
-    record.Truncate(0);
+    record.Truncate(sizeof(forgotten_until_));
     entry.pane->Encode(record);
     save(record.view());
   }
@@ -67,6 +74,8 @@ void ViewDriver::Snapshot(const Save& save) {
 
 void ViewDriver::Restore(std::string_view record, exec::StageRunner& /*stage*/) {
   Decoder in(record);
+  forgotten_until_ = in.Fixed<Instant>();
+  if (in.done()) return;
   const auto pane = step_.inputs.front()->prototype->NewEmpty();
   pane->Decode(in);
   Keep(*pane);

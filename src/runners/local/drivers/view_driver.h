@@ -15,8 +15,11 @@ class ViewDriver final : public Driver, private internal::ViewStorage {
  public:
   explicit ViewDriver(const internal::Step& step) : step_(step) {}
 
+  /// From worst to best. Only an element whose own window has expired can find its value gone.
+  enum class Status { kGone, kPending, kReady };
+
   /// Each takes the window of the element that reads the side input.
-  bool IsReady(const Window& main) const;
+  Status StatusFor(const Window& main) const;
   std::shared_ptr<const void> Get(const Window& main);
 
   /// Grows whenever a window may have become ready.
@@ -46,6 +49,7 @@ class ViewDriver final : public Driver, private internal::ViewStorage {
   std::map<Window, Entry> entries_;
   Entry nothing_;
   Instant watermark_ = kMinInstant;
+  Instant forgotten_until_ = kMinInstant;  // the latest end of a window that was dropped
   std::uint64_t version_ = 0;
 };
 
