@@ -3,10 +3,10 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_split.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 
+#include "values/names.h"
 #include "warehouse/api_error.h"
 
 namespace joist::warehouse {
@@ -21,23 +21,10 @@ bool IsMadeOf(std::string_view name, std::string_view punctuation) {
   });
 }
 
-// The number of characters, or 0 if one is neither in `punctuation` nor a letter, mark, number,
-// connector, dash or space.
-std::size_t CountFlexibleCharacters(std::string_view name, std::string_view punctuation) {
-  std::size_t count = 0;
-  for (; !name.empty(); ++count) {
-    utf8proc_int32_t code = 0;
-    const auto bytes = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(name.data()),
-                                        static_cast<utf8proc_ssize_t>(name.size()), &code);
-    if (bytes <= 0) return 0;
-    const std::string_view category = utf8proc_category_string(code);
-    if (!absl::StrContains("LMN", category[0]) && category != "Pc" && category != "Pd" &&
-        category != "Zs" && !absl::StrContains(punctuation, name[0])) {
-      return 0;
-    }
-    name.remove_prefix(bytes);
-  }
-  return count;
+// The number of characters, or 0 if one is not allowed.
+std::size_t CountFlexibleCharacters(std::string_view name, std::string_view signs) {
+  if (ReplaceForbidden(name, signs) != name) return 0;
+  return std::ranges::count_if(name, [](char byte) { return (byte & 0xC0) != 0x80; });
 }
 
 }  // namespace
@@ -88,18 +75,15 @@ void CheckJobId(const std::string& id) {
 
 void CheckColumnNames(std::span<const Field> fields) {
   for (const Field& field : fields) {
-    const std::size_t length = CountFlexibleCharacters(field.name, "&%=+:'<>#|\t");
+    const std::size_t length =
+        CountFlexibleCharacters(field.name, std::string(kColumnSigns) + "\t");
     if (length == 0 || length > kMaxColumnCharacters) {
       throw Invalid("Invalid field name \"" + field.name +
                     "\": it takes up to 300 letters, digits, spaces and the signs _-&%=+:'<>#|");
     }
-    for (const char* prefix :
-         {"_TABLE_", "_FILE_", "_PARTITION", "_ROW_TIMESTAMP", "__ROOT__", "_COLIDENTIFIER",
-          "_CHANGE_SEQUENCE_NUMBER", "_CHANGE_TYPE", "_CHANGE_TIMESTAMP"}) {
-      if (absl::StartsWithIgnoreCase(field.name, prefix)) {
-        throw Invalid("Invalid field name \"" + field.name + "\": the prefix " + prefix +
-                      " is reserved");
-      }
+    if (const std::string prefix(ReservedPrefixOf(field.name)); !prefix.empty()) {
+      throw Invalid("Invalid field name \"" + field.name + "\": the prefix " + prefix +
+                    " is reserved");
     }
     CheckColumnNames(field.fields);
   }
