@@ -88,6 +88,7 @@ class StageRunner::Node final : public Receiver, public internal::StepContext {
 
   internal::Spiller& spiller() override { return host_.spiller(); }
   const Windowing& windowing() const override { return step_.inputs.front()->windowing; }
+  bool is_bounded() const override { return step_.inputs.front()->bounded; }
   Receiver& output(std::size_t index) override { return *outputs_.at(index); }
   std::shared_ptr<const void> SideInput(std::size_t index, const Window& window) override {
     return host_.SideInput(*step_.side_inputs[index], window);

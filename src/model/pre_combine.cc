@@ -16,11 +16,13 @@ constexpr std::size_t kPauseLength = kPartialsToJudge * 32;
 }  // namespace
 
 // A session's extent and a pane's element count depend on single elements, so those stay apart.
+// So does a stream's earliest timestamp, which leaves out the elements that turn out to be late.
 PreCombineBase::PreCombineBase(StepContext& context)
     : context_(context),
       combiner_(context.windowing().timestamps),
       lifts_(!context.windowing().windows->merges() &&
-             !CountsElements(context.windowing().trigger)) {}
+             !CountsElements(context.windowing().trigger) &&
+             (context.is_bounded() || combiner_ != TimestampCombiner::kEarliest)) {}
 
 PreCombineBase::~PreCombineBase() = default;
 

@@ -18,7 +18,8 @@
 //     void OnWindowExpiration(const K& key, State& state, Output<T>& out);  // optional
 //
 // Each key has its own State in each window, until the window expires, and one thread at a time
-// sees it. Elements for an expired window are dropped and counted.
+// sees it. Elements for an expired window are dropped and counted. OnWindowExpiration is called for
+// each key that had an element in the window, but in the global window only if it has state left.
 namespace joist {
 namespace internal {
 

@@ -45,8 +45,9 @@ class StepContext : public Bundle {
  public:
   enum class Advice { kContinue, kShare, kCheckpoint };
 
-  /// That of the step's input.
+  /// Those of the step's input.
   virtual const Windowing& windowing() const = 0;
+  virtual bool is_bounded() const = 0;
   virtual Receiver& output(std::size_t index) = 0;
 
   /// The value of a side input for elements of `window`, as its View made it.

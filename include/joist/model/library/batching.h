@@ -60,6 +60,7 @@ struct FillBatches {
   }
 
   static void OnWindowExpiration(const K& key, State& state, Out& out) {
+    if (state.values.empty()) return;
     out.Emit({key, state.values.Read()});
     state.values.Clear();
     state.size_and_bytes.Clear();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "joist/model/metrics.h"
+
 namespace joist::local {
 namespace {
 
@@ -114,7 +116,7 @@ void KeyStore::Advance(const Clocks& clocks, const Visit& visit) {
     Relieve(0);
   }
   const auto is_bloated = [&](const Queue& queue) {
-    return queue.size() > by_key_.size() * 3 + 64;
+    return queue.size() > entries_.size() * 3 + 64;
   };
   if (std::ranges::any_of(queues_, is_bloated)) RebuildQueues();
   if (by_key_.empty()) measured_.Resize(0);
@@ -144,18 +146,22 @@ void KeyStore::Relieve(std::size_t input_bytes) {
   if (storage_.over_budget() && bytes > storage_.allowance() / 64) Evict();
 }
 
+// A key in use that is most of the partition stays: the next batch would only read it all back.
 void KeyStore::Evict() {
+  static const Counter spilled("spilled_keys");
   std::deque<Entry> staying;
   Encoder encoded;
   for (Entry& entry : entries_) {
     if (!entry.state || entry.state->empty()) continue;
-    if (entry.state->Spill(storage_, kLeastSpilledBag)) {
+    if (entry.state->Spill(storage_, kLeastSpilledBag) ||
+        (entry.is_touched && entry.state->bytes() > measured_.bytes() / 2)) {
       staying.push_back(std::move(entry));
       continue;
     }
     encoded.Truncate(0);
     entry.state->Encode(encoded);
     cold_.Put(entry.key, encoded.view(), entry.is_touched ? kAtOnce : entry.state->NextWakes());
+    spilled.Add();
   }
   entries_ = std::move(staying);
   by_key_ = {};

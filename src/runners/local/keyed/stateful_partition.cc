@@ -25,7 +25,12 @@ class WindowState final : public KeyState {
     return earliest;
   }
 
-  bool empty() const override { return !cells || cells->empty(); }
+  // OnWindowExpiration is owed even to a key whose state is empty. Not so in the global window,
+  // where a stream would have to remember every key for ever.
+  bool empty() const override {
+    const bool awaits_expiry = observes_expiry_ && max_timestamp != Window().max_timestamp();
+    return !cells || (!awaits_expiry && cells->empty());
+  }
 
   Wakes NextWakes() override {
     Wakes wakes{.watermark = expiry + Duration(1)};

@@ -34,15 +34,19 @@ void TriggerMachine::Finish(std::size_t at, Cells cells) const {
   std::ranges::fill(cells.subspan(at, nodes_[at].end - at), Cell{.is_finished = true});
 }
 
-void TriggerMachine::Count(std::size_t at, Cells cells, std::int64_t count, Instant now) const {
+void TriggerMachine::Count(std::size_t at, Cells cells, std::int64_t count,
+                           const Moment& moment) const {
   const Node& node = nodes_[at];
   const Trigger& trigger = *node.trigger;
   Cell& cell = cells[at];
   if (cell.is_finished) return;
+  if (trigger.has_late_firings() && !moment.is_past_window && cells[node.children[0]].is_finished) {
+    Reset(at, cells);  // merging has taken the window's end past the watermark: it is early again
+  }
   if (trigger.kind == Kind::kAfterCount) {
     cell.count += count;
   } else if (trigger.kind == Kind::kAfterProcessingTime && cell.deadline == kMaxInstant) {
-    cell.deadline = now + trigger.delay;
+    cell.deadline = moment.now + trigger.delay;
     if (trigger.period > Duration()) {
       cell.deadline =
           internal::AlignDown(cell.deadline - Duration(1), trigger.period, trigger.offset) +
@@ -50,9 +54,9 @@ void TriggerMachine::Count(std::size_t at, Cells cells, std::int64_t count, Inst
     }
   } else if (trigger.kind == Kind::kAfterWatermark || trigger.kind == Kind::kAfterEach) {
     const std::size_t active = ActiveChild(at, cells);
-    if (active != node.end) Count(active, cells, count, now);
+    if (active != node.end) Count(active, cells, count, moment);
   } else {
-    for (const std::size_t child : node.children) Count(child, cells, count, now);
+    for (const std::size_t child : node.children) Count(child, cells, count, moment);
   }
 }
 
@@ -115,21 +119,20 @@ void TriggerMachine::Fire(std::size_t at, Cells cells, const Moment& moment) con
   }
 }
 
-void TriggerMachine::Merge(Cells into, std::span<const Cell> from) {
-  for (std::size_t at = 0; at < into.size(); ++at) {
-    into[at] = {into[at].is_finished && from[at].is_finished, into[at].count + from[at].count,
-                std::min(into[at].deadline, from[at].deadline)};
-  }
-}
-
-void TriggerMachine::OnGrowth(Cells cells, bool is_past_window) const {
-  for (std::size_t at = 0; at < nodes_.size() && !is_past_window; ++at) {
-    const Node& node = nodes_[at];
-    if (node.trigger->has_late_firings() && !cells[at].is_finished) {
-      if (cells[node.children[0]].is_finished) Reset(node.children[0], cells);
-      Reset(node.children[1], cells);
+void TriggerMachine::Join(std::size_t at, Cells into, std::span<const Cell> from) const {
+  const Node& node = nodes_[at];
+  if (into[at].is_finished || from[at].is_finished) return Finish(at, into);
+  if (node.trigger->has_late_firings()) {
+    // If just one of the two still owes its on-time pane, the merged window goes on as that one.
+    const std::size_t early = node.children[0];
+    if (into[early].is_finished != from[early].is_finished) {
+      if (into[early].is_finished) std::ranges::copy(from.subspan(at, node.end - at), &into[at]);
+      return;
     }
   }
+  into[at].count += from[at].count;
+  into[at].deadline = std::min(into[at].deadline, from[at].deadline);
+  for (const std::size_t child : node.children) Join(child, into, from);
 }
 
 Instant TriggerMachine::NextDeadline(std::span<const Cell> cells, Instant now) {

@@ -29,16 +29,14 @@ class TriggerMachine {
   std::size_t cell_count() const { return nodes_.size(); }
   static bool IsFinished(std::span<const Cell> cells) { return cells.front().is_finished; }
 
-  void OnElements(Cells cells, std::int64_t count, Instant now) const {
-    Count(0, cells, count, now);
+  void OnElements(Cells cells, std::int64_t count, const Moment& moment) const {
+    Count(0, cells, count, moment);
   }
   bool ShouldFire(Cells cells, const Moment& moment) const { return IsReady(0, cells, moment); }
   void OnFire(Cells cells, const Moment& moment) const { Fire(0, cells, moment); }
-  /// For two open windows that become one.
-  static void Merge(Cells into, std::span<const Cell> from);
-  /// For a window that merging has made longer. If it now ends after the watermark, it is early
-  /// again.
-  void OnGrowth(Cells cells, bool is_past_window) const;
+  /// For two open windows that become one. Counts add up, the earlier deadline stands, and an
+  /// AfterEach goes on from the later of its two positions.
+  void Merge(Cells into, std::span<const Cell> from) const { Join(0, into, from); }
   /// The first deadline after `now`.
   static Instant NextDeadline(std::span<const Cell> cells, Instant now);
 
@@ -50,7 +48,8 @@ class TriggerMachine {
   };
 
   std::size_t Add(const Trigger& trigger);
-  void Count(std::size_t at, Cells cells, std::int64_t count, Instant now) const;
+  void Count(std::size_t at, Cells cells, std::int64_t count, const Moment& moment) const;
+  void Join(std::size_t at, Cells into, std::span<const Cell> from) const;
   bool IsReady(std::size_t at, Cells cells, const Moment& moment) const;
   void Fire(std::size_t at, Cells cells, const Moment& moment) const;
   void FireAfterWatermark(std::size_t at, Cells cells, const Moment& moment) const;

@@ -3,31 +3,55 @@
 #include "runners/local/keyed/partition.h"
 
 namespace joist::local {
+namespace {
 
-WindowGroups::Group WindowGroups::NewGroup(const Window& window) const {
-  Group group{.values = rules_.grouper.NewValues()};
-  group.progress.watermark_passed = rules_.clocks.previous_watermark > window.max_timestamp();
-  group.trigger.resize(rules_.trigger.cell_count());
-  return group;
+constexpr std::size_t kMostScanned = 16;
+constexpr std::size_t kNodeOverhead = 48;
+
+}  // namespace
+
+Instant WindowGroups::PastExpiry(const Window& window) const {
+  return internal::ExpiryOf(window, rules_.windowing.allowed_lateness) + Duration(1);
+}
+
+Wakes WindowGroups::WakesOf(const Window& window, const Group& group) const {
+  const Progress& progress = group.progress;
+  if (progress.unseen > 0) return {.watermark = kMinInstant};
+  return {progress.watermark_passed ? PastExpiry(window) : window.end, progress.deadline,
+          progress.hold};
+}
+
+void WindowGroups::Unlist(Groups::iterator at) {
+  if (index_) index_->Remove(at->first, WakesOf(at->first, at->second));
+}
+
+void WindowGroups::List(Groups::iterator at) {
+  if (index_) index_->Add(at->first, WakesOf(at->first, at->second));
+}
+
+void WindowGroups::IndexIfMany() {
+  if (index_ || groups_.size() <= kMostScanned) return;
+  index_ = std::make_unique<WindowIndex>();
+  for (auto at = groups_.begin(); at != groups_.end(); ++at) List(at);
 }
 
 void WindowGroups::Add(internal::AnyBatch& batch, std::size_t index, Instant timestamp,
                        const Window& window) {
-  auto& [merged, group] = *FindOrMerge(window);
-  if (!group.values) return CountDroppedClosed(rules_.grouper.WeightOf(batch, index));
-  const std::int64_t count = group.values->Add(batch, index);
-  if (rules_.consults_trigger) {
-    rules_.trigger.OnElements(group.trigger, count, rules_.clocks.now);
-  }
+  const auto at = FindOrMerge(window);
+  auto& [merged, group] = *at;
+  // The empty partial of a global combine stands for no element, and still makes a pane.
+  const std::int64_t count = std::max<std::int64_t>(group.values->Add(batch, index), 1);
   Progress& progress = group.progress;
-  progress.has_new_values = progress.has_unseen_values = true;
+  progress.unemitted += count;
+  progress.unseen += count;
 
   // A late element holds nothing: the watermark cannot go back for it.
   const bool uses_end = rules_.windowing.timestamps == TimestampCombiner::kEndOfWindow;
-  const Instant hold = uses_end ? merged.max_timestamp() : timestamp;
-  if (std::min(hold, merged.max_timestamp()) >= rules_.clocks.previous_watermark) {
+  const Instant hold = std::min(uses_end ? kMaxInstant : timestamp, merged.max_timestamp());
+  if (hold >= rules_.clocks.previous_watermark) {
     progress.hold = CombineHolds(progress.hold, hold, merged);
   }
+  List(at);
 }
 
 Instant WindowGroups::CombineHolds(Instant a, Instant b, const Window& window) const {
@@ -40,23 +64,25 @@ Instant WindowGroups::CombineHolds(Instant a, Instant b, const Window& window) c
 }
 
 WindowGroups::Groups::iterator WindowGroups::FindOrMerge(const Window& window) {
-  auto at = groups_.lower_bound(window);
-  if (at != groups_.end() && at->first == window) return at;
-  if (!rules_.merges) return groups_.emplace_hint(at, window, NewGroup(window));
-
   // Neighbours never merge with each other, so only those of the new window need a look.
-  const WindowFn& windows = *rules_.windowing.windows;
-  const auto joins = [&](Groups::iterator earlier, const Window& later) {
-    return windows.ShouldMerge(earlier->first, later);
+  const auto joins = [&](const Window& earlier, const Window& later) {
+    return rules_.merges && rules_.windowing.windows->ShouldMerge(earlier, later);
   };
-  if (at != groups_.begin() && joins(std::prev(at), window)) {
-    at = Extend(std::prev(at), window);
-  } else if (at != groups_.end() && windows.ShouldMerge(window, at->first)) {
-    at = Extend(at, window);
-  } else {
-    return groups_.emplace_hint(at, window, NewGroup(window));
+  auto at = groups_.lower_bound(window);
+  if (at != groups_.end() && at->first == window) {
+    Unlist(at);
+    return at;
   }
-  while (std::next(at) != groups_.end() && joins(at, std::next(at)->first)) {
+  if (at != groups_.begin() && joins(std::prev(at)->first, window)) {
+    --at;
+  } else if (at == groups_.end() || !joins(window, at->first)) {
+    const Progress progress{.watermark_passed = rules_.clocks.previous_watermark >= window.end};
+    return groups_.emplace_hint(at, window, Group{progress, {}, rules_.grouper.NewValues()});
+  }
+  Unlist(at);
+  at = Extend(at, window);
+  while (std::next(at) != groups_.end() && joins(at->first, std::next(at)->first)) {
+    Unlist(std::next(at));
     auto absorbed = groups_.extract(std::next(at));
     at = Extend(at, absorbed.key());
     Absorb(at->second, absorbed.mapped(), at->first);
@@ -73,52 +99,79 @@ WindowGroups::Groups::iterator WindowGroups::Extend(Groups::iterator at, const W
   node.key() = spanning;
   Progress& progress = node.mapped().progress;
   progress.last_pane.reset();
-  progress.watermark_passed = rules_.clocks.previous_watermark > spanning.max_timestamp();
+  progress.watermark_passed = rules_.clocks.previous_watermark >= spanning.end;
   progress.hold = CombineHolds(progress.hold, kMaxInstant, spanning);
-  if (node.mapped().values)
-    rules_.trigger.OnGrowth(node.mapped().trigger, progress.watermark_passed);
   return groups_.insert(next, std::move(node));
 }
 
-// If just one of the two has closed, the merged window stays open, so that no value is lost.
 void WindowGroups::Absorb(Group& into, Group& from, const Window& merged) const {
-  if (!from.values) return;
-  if (!into.values) into = NewGroup(merged);
   into.values->Absorb(*from.values);
-  rules_.trigger.Merge(into.trigger, from.trigger);
-  rules_.trigger.OnGrowth(into.trigger, into.progress.watermark_passed);
-  into.progress.last_pane.reset();
-  into.progress.has_new_values |= from.progress.has_new_values;
+  if (into.trigger.empty()) {
+    into.trigger = std::move(from.trigger);
+  } else if (!from.trigger.empty()) {
+    rules_.trigger.Merge(into.trigger, from.trigger);
+  }
+  into.progress.unemitted += from.progress.unemitted;
+  into.progress.unseen += from.progress.unseen;
   into.progress.hold = CombineHolds(into.progress.hold, from.progress.hold, merged);
 }
 
 void WindowGroups::Advance(const Emit& emit) {
-  const Clocks& clocks = rules_.clocks;
-  for (auto at = groups_.begin(); at != groups_.end();) {
-    auto& [window, group] = *at;
-    if (std::exchange(group.progress.has_unseen_values, false)) {
-      FireIfReady(window, group, clocks.previous_watermark, emit);
-    }
-    if (clocks.watermark > internal::ExpiryOf(window, rules_.windowing.allowed_lateness)) {
-      if (group.values) EmitPane(window, group, clocks.watermark, /*is_last=*/true, emit);
-      at = groups_.erase(at);
-      continue;
-    }
-    FireIfReady(window, group, clocks.watermark, emit);
-    group.progress.watermark_passed = clocks.watermark > window.max_timestamp();
-    ++at;
+  const auto advance = [&](Groups::iterator at) {
+    Unlist(at);
+    if (AdvanceGroup(at->first, at->second, emit)) return List(at);
+    groups_.erase(at);
+  };
+  if (index_) {
+    for (const Window& window : index_->Due(rules_.clocks)) advance(groups_.find(window));
+  } else {
+    for (auto at = groups_.begin(); at != groups_.end();) advance(at++);
+    IndexIfMany();
+  }
+  while (!closed_.empty() && PastExpiry(*closed_.begin()) <= rules_.clocks.watermark) {
+    closed_.erase(closed_.begin());
   }
 }
 
-void WindowGroups::FireIfReady(const Window& window, Group& group, Instant watermark,
+bool WindowGroups::AdvanceGroup(const Window& window, Group& group, const Emit& emit) {
+  const Clocks& clocks = rules_.clocks;
+  Progress& progress = group.progress;
+  if (const std::int64_t unseen = std::exchange(progress.unseen, 0);
+      unseen > 0 && rules_.consults_trigger) {
+    if (closed_.contains(window)) {
+      CountDroppedClosed(progress.unemitted);
+      return false;
+    }
+    group.trigger.resize(rules_.trigger.cell_count());
+    rules_.trigger.OnElements(group.trigger, unseen, {progress.watermark_passed, clocks.now});
+    if (!FireIfReady(window, group, clocks.previous_watermark, emit)) return false;
+  }
+  if (clocks.watermark >= PastExpiry(window)) {
+    EmitPane(window, group, clocks.watermark, /*is_last=*/true, emit);
+    return false;
+  }
+  if (rules_.consults_trigger && WakesOf(window, group).IsDue(clocks) &&
+      !FireIfReady(window, group, clocks.watermark, emit)) {
+    return false;
+  }
+  progress.watermark_passed = clocks.watermark >= window.end;
+  return true;
+}
+
+bool WindowGroups::FireIfReady(const Window& window, Group& group, Instant watermark,
                                const Emit& emit) {
-  const TriggerMachine::Moment moment{watermark > window.max_timestamp(), rules_.clocks.now};
-  if (!rules_.consults_trigger || !group.values) return;
-  if (!rules_.trigger.ShouldFire(group.trigger, moment)) return;
-  rules_.trigger.OnFire(group.trigger, moment);
-  const bool is_finished = TriggerMachine::IsFinished(group.trigger);
-  EmitPane(window, group, watermark, is_finished, emit);
-  if (is_finished) group.values.reset();
+  const TriggerMachine::Moment moment{watermark >= window.end, rules_.clocks.now};
+  if (rules_.trigger.ShouldFire(group.trigger, moment)) {
+    rules_.trigger.OnFire(group.trigger, moment);
+    const bool is_finished = TriggerMachine::IsFinished(group.trigger);
+    EmitPane(window, group, watermark, is_finished, emit);
+    if (is_finished) {
+      closed_.insert(window);
+      return false;
+    }
+  }
+  group.progress.deadline = TriggerMachine::NextDeadline(group.trigger, moment.now);
+  return true;
 }
 
 void WindowGroups::EmitPane(const Window& window, Group& group, Instant watermark, bool is_last,
@@ -132,7 +185,7 @@ void WindowGroups::EmitPane(const Window& window, Group& group, Instant watermar
   const bool output_is_past = progress.watermark_passed && progress.hold == kMaxInstant;
   if (output_is_past || (last && last->timing != Timing::kEarly)) {
     pane.timing = Timing::kLate;
-  } else if (watermark > window.max_timestamp()) {
+  } else if (watermark >= window.end) {
     pane.timing = Timing::kOnTime;
   } else {
     pane.timing = Timing::kEarly;
@@ -140,7 +193,7 @@ void WindowGroups::EmitPane(const Window& window, Group& group, Instant watermar
   }
 
   const bool is_wanted =
-      progress.has_new_values ||
+      progress.unemitted > 0 ||
       (pane.timing == Timing::kOnTime && windowing.on_time_pane == EmptyPane::kEmit) ||
       (is_last && windowing.closing_pane == EmptyPane::kEmit);
   if (is_wanted) {
@@ -148,18 +201,18 @@ void WindowGroups::EmitPane(const Window& window, Group& group, Instant watermar
     emit(*group.values, keep, {std::min(progress.hold, window.max_timestamp()), window, pane});
     progress.last_pane = pane;
   }
-  progress.has_new_values = false;
+  progress.unemitted = 0;
   progress.hold = kMaxInstant;
 }
 
 Wakes WindowGroups::NextWakes() {
   Wakes wakes;
-  for (const auto& [window, group] : groups_) {
-    const Instant expiry = internal::ExpiryOf(window, rules_.windowing.allowed_lateness);
-    wakes.Include(
-        {(group.progress.watermark_passed ? expiry : window.max_timestamp()) + Duration(1),
-         TriggerMachine::NextDeadline(group.trigger, rules_.clocks.now), group.progress.hold});
+  if (index_) {
+    wakes = index_->Earliest();
+  } else {
+    for (const auto& [window, group] : groups_) wakes.Include(WakesOf(window, group));
   }
+  if (!closed_.empty()) wakes.Include({.watermark = PastExpiry(*closed_.begin())});
   return wakes;
 }
 
@@ -167,9 +220,10 @@ void WindowGroups::Encode(Encoder& out) const {
   out.Varint(groups_.size());
   for (const auto& [window, group] : groups_) {
     joist::Encode(std::tie(window, group.progress, group.trigger), out);
-    out.Fixed(group.values != nullptr);
-    if (group.values) group.values->Encode(out);
+    group.values->Encode(out);
   }
+  out.Varint(closed_.size());
+  for (const Window& window : closed_) joist::Encode(window, out);
 }
 
 void WindowGroups::Decode(Decoder& in) {
@@ -177,22 +231,26 @@ void WindowGroups::Decode(Decoder& in) {
     Group& group = groups_[joist::Decode<Window>(in)];
     group.progress = joist::Decode<Progress>(in);
     group.trigger = joist::Decode<decltype(group.trigger)>(in);
-    if (in.Varint() != 0) (group.values = rules_.grouper.NewValues())->Decode(in);
+    (group.values = rules_.grouper.NewValues())->Decode(in);
   }
+  for (std::uint64_t left = in.Varint(); left > 0; --left) {
+    closed_.insert(joist::Decode<Window>(in));
+  }
+  IndexIfMany();
 }
 
 std::size_t WindowGroups::bytes() const {
-  std::size_t total = sizeof(*this);
+  std::size_t total = sizeof(*this) + closed_.size() * (sizeof(Window) + kNodeOverhead);
   for (const auto& [window, group] : groups_) {
-    total += sizeof(Groups::value_type) + 48 + (group.values ? group.values->bytes() : 0);
+    total += sizeof(Groups::value_type) + kNodeOverhead + group.values->bytes();
   }
-  return total;
+  return total + (index_ ? index_->bytes() : 0);
 }
 
 bool WindowGroups::Spill(internal::Spiller& spiller, std::size_t min_bytes) {
   bool has_pages = false;
   for (auto& [window, group] : groups_) {
-    if (group.values && group.values->Spill(spiller, min_bytes)) has_pages = true;
+    if (group.values->Spill(spiller, min_bytes)) has_pages = true;
   }
   return has_pages;
 }
