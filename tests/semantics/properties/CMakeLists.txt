@@ -1,0 +1,1 @@
+joist_tests(semantics semantics_scenario)
