@@ -100,7 +100,7 @@ SCENARIOS = {
     "late, reopens a session": S(SESSIONS, "1 w12 9 w30", lateness=100, mode=ALL),
     "late, bridges sessions": S(SESSIONS, "1,18 w40 9", lateness=100, mode=ALL),
     "late, bridges sessions, discarding": S(SESSIONS, "1,18 w15 9 w40", lateness=100),
-    # AfterWatermark. Python compares the clock with the window, so "delay" keeps them in step.
+    # AfterWatermark. The two with a delay steer clear of differences.clock_taken_for_watermark.
     "watermark": S(FIXED, "1,2 w10 3", watermark(), lateness=100),
     "early count": S(FIXED, "1 2 3 4 5 w10", watermark(count(2))),
     "early count, accumulating": S(FIXED, "1 2 3 4 5 w10", watermark(count(2)), mode=ALL),

@@ -5,6 +5,7 @@
 #include <iterator>
 #include <sstream>
 
+#include "joist/values/error.h"
 #include "semantics/properties/model.h"
 #include "semantics/properties/random_scenarios.h"
 
@@ -145,6 +146,23 @@ TEST(Spilling, PagedBagsMatchTheModel) {
     });
     EXPECT_GT(paged_firings, 0);
   }
+}
+
+TEST(Refusals, AnAcceptedTriggerNeverClosesAWindowThatTakesElements) {
+  int accepted = 0;
+  int refused = 0;
+  ForSeeds(600, [&](RandomScenarios& random) {
+    Scenario scenario = random.Next(Transform::kGroupByKey, {});
+    scenario.windowing.allow_finishing_trigger = false;
+    try {
+      EXPECT_EQ(semantics::Run(scenario, {}).dropped_closed, 0) << Describe(scenario, {});
+      ++accepted;
+    } catch (const UsageError&) {
+      ++refused;
+    }
+  });
+  EXPECT_GT(accepted, 300);
+  EXPECT_GT(refused, 50);
 }
 
 TEST(Continuation, ALaterGroupingLosesNoPane) {
