@@ -75,11 +75,11 @@ class TriggerModel {
   }
 
   void Merge(const TriggerModel& other) {
-    if (position_ != other.position_) {
-      // AfterEach keeps the one that got further, and AfterWatermark the one that is not yet late.
-      if ((other.position_ > position_) == (trigger_->kind == Kind::kAfterEach)) *this = other;
+    if (trigger_->kind == Kind::kAfterWatermark && position_ != other.position_) {
+      if (position_ == kLate) *this = other;  // which still owes its on-time pane
       return;
     }
+    position_ = std::max(position_, other.position_);
     count_ += other.count_;
     if (other.deadline_) deadline_ = std::min(*other.deadline_, deadline_.value_or(kMaxInstant));
     for (std::size_t i = 0; i < children_.size(); ++i) children_[i].Merge(other.children_[i]);
