@@ -18,11 +18,18 @@ TEST(CsvReader, KeepsCommasQuotesAndLineBreaksInsideQuotes) {
 
 TEST(CsvReader, TellsEmptyStringsFromNull) {
   const CsvFormat format({.null_marker = "NA"});
-  EXPECT_EQ(Read(format, "n,s\n1,\"\"\n2,\nNA,NA\n\"\",\"NA\"\n,\n", "n:INT64,s:STRING").rows,
+  EXPECT_EQ(Read(format, "n,s\n1,\"\"\n2,\nNA,NA\n\"\",\"NA\"\n\"\",\n", "n:INT64,s:STRING").rows,
             (Strings{R"({"n":1,"s":""})", R"({"n":2,"s":null})", R"({"n":null,"s":null})",
                      R"({"n":null,"s":"NA"})", R"({"n":null,"s":null})"}));
   EXPECT_EQ(Read(format, "s\na\n\nb\n").rows,
             (Strings{R"({"s":"a"})", R"({"s":null})", R"({"s":"b"})"}));
+}
+
+TEST(CsvReader, SkipsASpreadsheetsEmptyRowsAndKeepsRowsOfNulls) {
+  EXPECT_EQ(Read(CsvFormat(), "s,n\n,\r\na,1\n,\"\"\nb,\n,\n").rows,
+            (Strings{R"({"s":"a","n":1})", R"({"s":null,"n":null})", R"({"s":"b","n":null})"}));
+  EXPECT_EQ(Read(CsvFormat(), "s,t\n,\n", "s:STRING,t:STRING").rows,
+            Strings{R"({"s":null,"t":null})"});
 }
 
 TEST(CsvReader, MatchesTheHeaderByName) {

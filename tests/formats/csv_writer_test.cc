@@ -16,7 +16,7 @@ TEST(CsvWriter, TellsNullFromEmptyAndQuotesWhatNeedsIt) {
   writer.Append(rows, csv);
   EXPECT_EQ(csv,
             "\"a,b\",r,b\n\"red, \"\"big\"\"\nbox\",\"[2024-01-01, UNBOUNDED)\",/wAQ\n"
-            "\"\",,\"\"\n,,\n");
+            "\"\",,\"\"\n,\"\",\n");
 }
 
 TEST(CsvWriter, RefusesNestedFieldsByName) {

@@ -53,7 +53,7 @@ class Planned {
 
   /// What `function` makes of this value, once there is one.
   template <class F>
-  auto Then(F function) const -> Planned<std::decay_t<std::invoke_result_t<F, const T&>>> {
+  auto Then(const F& function) const -> Planned<std::decay_t<std::invoke_result_t<F, const T&>>> {
     using Result = Planned<std::decay_t<std::invoke_result_t<F, const T&>>>;
     if (is_static()) return Result(function(**this));
     return Result::Lazy([from = *this, function] { return function(*from); });

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -25,6 +27,8 @@ struct CsvLayout {
   bool is_spaced = false;
   /// `file:line`.
   std::string header_source;
+  /// Whether the user has been told of a row of only separators.
+  std::shared_ptr<std::atomic_flag> told_of_empty_rows = std::make_shared<std::atomic_flag>();
 
   /// Semicolons separate fields where the comma is the decimal mark, and points group thousands.
   bool MayGroupWithPoints() const { return framing.delimiter == ';'; }

@@ -9,6 +9,7 @@
 #include "formats/csv/csv_record.h"
 #include "formats/csv/csv_tiles.h"
 #include "formats/text/batch_maker.h"
+#include "values/log.h"
 #include "values/row_failures.h"
 #include "values/row_json.h"
 #include "values/scalar_text.h"
@@ -40,13 +41,20 @@ class CsvParser final : public ChunkParser {
       const Field& field = batch_.builder().column(i).field();
       types_[*columns_.fields[i]] = field.type;
     }
+    if (types_.size() > 1 && !layout.options.by_position) {
+      told_of_empty_rows_ = layout.told_of_empty_rows;
+      const auto mapped =
+          std::ranges::count_if(columns_.fields, [](auto at) { return at.has_value(); });
+      skips_empty_rows_ =
+          mapped < std::ssize(types_) || !std::ranges::all_of(types_, HasEmptyValue);
+    }
   }
 
   void Parse(const Chunk& chunk, const BatchConsumer& consume) override {
     tiles_.Start(chunk);
     while (tiles_.Next()) {
       for (const CsvTiles::BadRow& bad : tiles_.bad_rows()) RejectBadRow(bad);
-      std::span<Row> rows = tiles_.rows();
+      std::span<Row> rows = SettleEmptyRows(tiles_.rows(), chunk);
       do {
         if (batch_.room() == 0) batch_.Flush(chunk.start, consume);
         const std::size_t count = std::min(rows.size(), batch_.room());
@@ -58,6 +66,20 @@ class CsvParser final : public ChunkParser {
   }
 
  private:
+  // A spreadsheet saves an empty row as separators alone, and CsvWriter spells a row of NULLs
+  // otherwise. It cannot where every column is text, so there such a row is kept.
+  std::span<Row> SettleEmptyRows(std::span<Row> rows, const Chunk& chunk) {
+    const auto is_empty = [](const Row& row) { return row.content_size() == 0; };
+    const auto first = told_of_empty_rows_ ? std::ranges::find_if(rows, is_empty) : rows.end();
+    if (first == rows.end()) return rows;
+    if (!told_of_empty_rows_->test_and_set()) {
+      Warn(chunk.start.Describe(first->line) + ": rows of only separators, like this one, are " +
+           (skips_empty_rows_ ? "skipped as empty" : "read as NULLs, since every column is text"));
+    }
+    return skips_empty_rows_ ? std::span(rows.begin(), std::remove_if(first, rows.end(), is_empty))
+                             : rows;
+  }
+
   // Goes column by column, and starts again without the rows that failed, if any did.
   void Convert(std::span<Row> rows) {
     for (const std::size_t field : columns_.refused) RefuseValues(rows, field);
@@ -115,7 +137,7 @@ class CsvParser final : public ChunkParser {
 
   // Some programs quote every field. Only where `""` can be a value does it differ from NULL.
   bool IsNullInQuotes(std::string_view text, Type type) const {
-    return type != Type::kString && type != Type::kBytes && (text.empty() || text == null_marker_);
+    return !HasEmptyValue(type) && (text.empty() || text == null_marker_);
   }
 
   void RefuseValues(std::span<Row> rows, std::size_t field) {
@@ -185,6 +207,8 @@ class CsvParser final : public ChunkParser {
   std::vector<Type> types_;  // of each field
   std::string scratch_;
   bool has_failures_ = false;
+  bool skips_empty_rows_ = false;
+  std::shared_ptr<std::atomic_flag> told_of_empty_rows_;  // null where they are plainly NULLs
 };
 
 }  // namespace

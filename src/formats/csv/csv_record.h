@@ -7,9 +7,13 @@
 #include <vector>
 
 #include "formats/text/chunk.h"
+#include "joist/values/schema.h"
 
 // One CSV record at a time, for the head of a file and for failed rows.
 namespace joist::formats {
+
+/// Whether `""` is a value of the type. In any other column it is NULL.
+constexpr bool HasEmptyValue(Type type) { return type == Type::kString || type == Type::kBytes; }
 
 /// The text of a field that starts with a quote, held by `field` or `scratch`. Nothing if more
 /// follows its closing quote.

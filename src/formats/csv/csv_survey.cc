@@ -17,7 +17,7 @@ void SurveyColumn(CsvTiles& tiles, std::size_t field, const CsvLayout& layout, E
     if (seen.types == Only(Type::kString)) return;
     std::string_view text = fields.Of(row);
     if (text.empty() || text == null_marker) {
-      seen.has_unquoted_empty = true;
+      seen.has_unquoted_empty |= row.content_size() > 0 || row.fields == 1;
       continue;
     }
     if (text[0] == '"') {
@@ -26,7 +26,7 @@ void SurveyColumn(CsvTiles& tiles, std::size_t field, const CsvLayout& layout, E
       text = *unquoted;
     }
     if (text.empty() || text == null_marker) {
-      seen.has_quoted_empty = true;
+      seen.has_quoted_empty |= row.content_size() > 2 || row.fields == 1;  // else a row of NULLs
       continue;
     }
     seen.types = TypesOfCsvField(text, seen.types);

@@ -23,6 +23,9 @@ class CsvTiles {
     std::uint32_t fields;
     std::uint32_t end;  ///< before any carriage return
     std::uint32_t line;
+
+    /// Its bytes other than separators.
+    std::uint32_t content_size() const { return end - bounds[0] - fields; }
   };
 
   /// A row that has the wrong number of fields, or is not UTF-8.

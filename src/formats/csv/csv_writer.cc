@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "formats/csv/csv_record.h"
 #include "joist/values/error.h"
 #include "values/text.h"
 
@@ -41,8 +44,13 @@ void CsvWriter::AppendField(std::string_view text, std::string& out) const {
 
 void CsvWriter::Append(const RowBatch& batch, std::string& out) const {
   if (batch.columns().empty()) return;
+  const std::size_t width = batch.columns().size();
+  const std::size_t first_not_text =
+      std::ranges::find_if_not(batch.schema()->fields, HasEmptyValue, &Field::type) -
+      batch.schema()->fields.begin();
   std::string text;
   for (std::int64_t row = 0; row < batch.size(); ++row) {
+    const std::size_t start = out.size();
     for (const ColumnView& column : batch.columns()) {
       const Type type = column.field().type;
       if (column.IsNull(row)) {
@@ -59,6 +67,10 @@ void CsvWriter::Append(const RowBatch& batch, std::string& out) const {
       out += delimiter_;
     }
     out.back() = '\n';
+    // Separators alone would read as a spreadsheet's empty row.
+    if (out.size() - start == width && width > 1 && first_not_text < width) {
+      out.insert(start + first_not_text, R"("")");
+    }
   }
 }
 
