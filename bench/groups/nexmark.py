@@ -10,7 +10,7 @@ from digest import duckdb_digest, require_same
 from flink import GENERATORS, event_count, time_peer
 from harness import Bench, Command, Job, Table, quote, run
 
-EVENTS = 1_000_000
+EVENTS = 3_000_000
 CHECKED_EVENTS = 300_000  # from two generators, for which a bid waits 668 ms for its auction
 
 TABLES = """
