@@ -12,6 +12,14 @@ using internal::Step;
 constexpr int kBoundedBits = 9;
 constexpr int kStreamingBits = 4;
 constexpr int kRefinementBits = 6;
+/// A partition this many times the mean is nearly all one key, so cutting it would only copy it.
+constexpr std::size_t kSkew = 32;
+
+std::size_t BytesOf(const std::vector<StoredBatch>& batches) {
+  std::size_t bytes = 0;
+  for (const StoredBatch& stored : batches) bytes += stored.bytes();
+  return bytes;
+}
 
 class ShuffleInlet final : public Inlet {
  public:
@@ -39,7 +47,9 @@ class KeyedDriver final : public Driver {
     clocks_ = clocks;
     std::vector<Task> tasks;
     if (IsBounded() && clocks.watermark != kMaxInstant) return tasks;
+    round_bytes_ = 0;
     for (std::size_t i = 0; i < partitions_.size(); ++i) {
+      round_bytes_ += BytesOf(shuffle_.partition(i));
       if (!shuffle_.partition(i).empty() || wakes_[i].IsDue(clocks))
         tasks.push_back({.partition = i});
     }
@@ -128,13 +138,13 @@ class KeyedDriver final : public Driver {
     return *partitions_[index];
   }
 
-  /// A partition too large for memory is cut once more. What is still too large then has a giant
-  /// key, whose values go to pages.
+  /// A partition too large for memory is cut once more. One that is still too large then, or that
+  /// dwarfs the others, has a giant key, whose values go to pages.
   void RunWhole(std::vector<StoredBatch> input, const Shuffle::Layout& layout,
                 exec::StageRunner& stage) const {
-    std::size_t bytes = 0;
-    for (const StoredBatch& stored : input) bytes += stored.bytes();
-    if (bytes <= GroupableBytes(storage_) || layout.skipped_bits > 0) {
+    const std::size_t bytes = BytesOf(input);
+    const bool is_skewed = bytes > round_bytes_ / partitions_.size() * kSkew;
+    if (bytes <= GroupableBytes(storage_) || is_skewed || layout.skipped_bits > 0) {
       return NewPartition()->Run(std::move(input), {kMinInstant, kMaxInstant, clocks_.now}, stage);
     }
     Shuffle finer(*step_.keys, {kRefinementBits, layout.bits, layout.keeps_stamps}, storage_);
@@ -154,6 +164,7 @@ class KeyedDriver final : public Driver {
   std::vector<std::unique_ptr<Partition>> partitions_;
   std::vector<Wakes> wakes_;
   Clocks clocks_;
+  std::size_t round_bytes_ = 0;
 };
 
 }  // namespace

@@ -13,7 +13,8 @@ namespace joist::local {
 
 class Storage::File : public std::enable_shared_from_this<File> {
  public:
-  File() = default;
+  // Reading ahead would fetch other partitions' pages, and the holes of those already read.
+  File() { posix_fadvise(descriptor_, 0, 0, POSIX_FADV_RANDOM); }
   File(const File&) = delete;
   ~File() { close(descriptor_); }
 
@@ -74,11 +75,14 @@ Storage::Storage(std::size_t memory_limit, std::size_t threads)
 Storage::~Storage() = default;
 
 std::shared_ptr<const internal::Page> Storage::Write(std::string_view bytes) {
+  static std::atomic<std::size_t> writers{0};
+  thread_local const std::size_t writer = writers++;
+  std::shared_ptr<File>& file = files_[writer % files_.size()];
   {
     const std::lock_guard lock(mutex_);
-    if (!file_) file_ = std::make_shared<File>();
+    if (!file) file = std::make_shared<File>();
   }
-  return file_->Write(bytes);
+  return file->Write(bytes);
 }
 
 StoredBatch::StoredBatch(std::unique_ptr<internal::AnyBatch> batch, Storage& storage)

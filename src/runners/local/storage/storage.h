@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <memory>
 #include <mutex>
@@ -9,7 +10,7 @@
 
 namespace joist::local {
 
-/// A run's memory budget, and the file that takes what exceeds it. Any thread may use it.
+/// A run's memory budget, and the files that take what exceeds it. Any thread may use it.
 ///
 /// What is kept between tasks (shuffled batches, state) gets half of the limit. The other half is
 /// for what the threads are working on.
@@ -22,7 +23,7 @@ class Storage final : public internal::Spiller {
   /// The share of each thread, in either half.
   std::size_t allowance() const { return limit_ / 2 / threads_; }
 
-  /// The file has no name, so nothing is left of it however the process ends.
+  /// The files have no names, so nothing is left of them however the process ends.
   std::shared_ptr<const internal::Page> Write(std::string_view bytes) override;
 
   /// Memory that counts as kept while this lives.
@@ -54,7 +55,7 @@ class Storage final : public internal::Spiller {
   std::size_t threads_;
   std::atomic<std::size_t> kept_{0};
   std::mutex mutex_;
-  std::shared_ptr<File> file_;
+  std::array<std::shared_ptr<File>, 16> files_;  // several, since a file takes one writer at a time
 };
 
 /// A batch that waits, in memory or in the spill file.
