@@ -1,5 +1,6 @@
 #include "joist/model/internal/batch.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "joist/model/window_fn.h"
@@ -52,6 +53,7 @@ std::unique_ptr<AnyBatch> AnyBatch::Slice(std::size_t begin, std::size_t end) {
 
 std::unique_ptr<AnyBatch> AnyBatch::Select(std::span<const std::uint32_t> indices) {
   auto selected = NewEmpty();
+  selected->Reserve(indices.size());
   selected->CopyValues(*this, indices);
   Gather(stamps.timestamps, indices, selected->stamps.timestamps);
   Gather(stamps.windows, indices, selected->stamps.windows);
@@ -97,6 +99,7 @@ void AnyBatch::Decode(Decoder& in) {
   stamps.timestamps = joist::Decode<StampColumn<Instant>>(in);
   stamps.windows = joist::Decode<StampColumn<Window>>(in);
   stamps.panes = joist::Decode<StampColumn<Pane>>(in);
+  Reserve(std::min(size, kFullSize));
   DecodeValues(in, size);
 }
 

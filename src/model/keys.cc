@@ -68,15 +68,15 @@ void KeyColumn::Clear() {
 KeyTable::KeyTable() : slots_(16) {}
 KeyTable::~KeyTable() = default;
 
-[[gnu::always_inline]] inline std::size_t KeyTable::Probe(const KeyColumn& keys, std::size_t index,
-                                                          std::uint64_t hash) const {
+[[gnu::always_inline]] inline std::uint32_t KeyTable::Probe(const KeyColumn& keys,
+                                                            std::size_t index,
+                                                            std::uint32_t hash) const {
   const Key& key = keys.keys()[index];
-  const std::size_t mask = slots_.size() - 1;
-  for (std::size_t at = hash & mask;; at = (at + 1) & mask) {
-    const std::uint64_t slot = slots_[at];
+  for (std::uint32_t at = hash & mask();; at = (at + 1) & mask()) {
+    const std::uint32_t slot = slots_[at];
     if (slot == 0) return at;
-    if (slot >> 32 != (hash & 0xFFFFFFFF)) continue;
-    const std::size_t id = (slot & 0xFFFFFFFF) - 1;
+    if ((slot ^ hash) > mask()) continue;
+    const std::size_t id = (slot & mask()) - 1;
     const Key& held = keys_.keys()[id];
     if (held.words[0] == key.words[0] && held.size == key.size && held.scope == key.scope &&
         (key.size <= Key::kInline ? held.words[1] == key.words[1] : keys_[id] == keys[index])) {
@@ -86,38 +86,42 @@ KeyTable::~KeyTable() = default;
 }
 
 // Small tables are kept sparse: they fit the cache anyway, and every collision is a misprediction.
+// Keys go back in the order that they came, so the frequent ones get the slots that they hash to.
 void KeyTable::Reserve(std::size_t count) {
-  constexpr std::size_t kSparseUpTo = 1 << 16;
-  const std::size_t wanted = std::max(count * 2, std::min(count * 4, kSparseUpTo));
+  constexpr std::size_t kSparseUpTo = 1 << 17;
+  const std::size_t wanted = std::max(count * 2, std::min(count * 8, kSparseUpTo));
   if (wanted <= slots_.size()) return;
   if (count >= std::size_t{1} << 31) throw Error("a hash table holds more than 2^31 keys");
-  const std::vector<std::uint64_t> old =
-      std::exchange(slots_, std::vector<std::uint64_t>(std::bit_ceil(wanted)));
-  const std::size_t mask = slots_.size() - 1;
-  for (const std::uint64_t slot : old) {
-    if (slot == 0) continue;
-    std::size_t at = (slot >> 32) & mask;
-    while (slots_[at] != 0) at = (at + 1) & mask;
-    slots_[at] = slot;
+  slots_.assign(std::bit_ceil(wanted), 0);
+  std::uint32_t number = 0;
+  for (const Key& key : keys_.keys()) {
+    const auto hash = static_cast<std::uint32_t>(key.Hash());
+    std::uint32_t at = hash & mask();
+    while (slots_[at] != 0) at = (at + 1) & mask();
+    slots_[at] = (hash & ~mask()) | ++number;
   }
 }
 
 void KeyTable::Insert(const KeyColumn& keys, std::vector<std::uint32_t>& ids) {
-  constexpr std::size_t kLookAhead = 16;
+  constexpr std::size_t kLookAhead = 32;
   const std::size_t count = keys.size();
   Reserve(size() + count);
   hashes_.resize(count + kLookAhead);
-  std::ranges::transform(keys.keys(), hashes_.begin(), &Key::Hash);
+  std::ranges::transform(keys.keys(), hashes_.begin(), [](const Key& key) { return key.Hash(); });
   ids.resize(ids.size() + count);
   std::uint32_t* const out = ids.data() + ids.size() - count;
   for (std::size_t i = 0; i < count; ++i) {
-    __builtin_prefetch(&slots_[hashes_[i + kLookAhead] & (slots_.size() - 1)]);
-    std::uint64_t& slot = slots_[Probe(keys, i, hashes_[i])];
+    // A lookup misses the cache twice: for its slot, and then for the key that the slot names.
+    __builtin_prefetch(&slots_[hashes_[i + kLookAhead] & mask()]);
+    const std::uint32_t number = slots_[hashes_[i + kLookAhead / 2] & mask()] & mask();
+    __builtin_prefetch(keys_.keys().data() + (number - (number != 0)));
+
+    std::uint32_t& slot = slots_[Probe(keys, i, hashes_[i])];
     if (slot == 0) {
       keys_.AddFrom(keys, i);
-      slot = hashes_[i] << 32 | keys_.size();
+      slot = (hashes_[i] & ~mask()) | keys_.size();
     }
-    out[i] = static_cast<std::uint32_t>(slot) - 1;
+    out[i] = (slot & mask()) - 1;
   }
 }
 
@@ -130,20 +134,20 @@ void KeyTable::Append(const KeyColumn& keys, std::vector<std::uint32_t>& ids) {
 }
 
 std::optional<std::uint32_t> KeyTable::Find(const KeyColumn& keys, std::size_t index) const {
-  const std::uint64_t slot = slots_[Probe(keys, index, keys.keys()[index].Hash())];
+  const std::uint32_t slot = slots_[Probe(keys, index, keys.keys()[index].Hash())];
   if (slot == 0) return std::nullopt;
-  return static_cast<std::uint32_t>(slot) - 1;
+  return (slot & mask()) - 1;
 }
 
 void KeyTable::Clear() {
   if (const std::size_t inserted = size() - appended_; inserted > 0) {
-    slots_.assign(std::min(slots_.size(), std::bit_ceil(inserted * 8)), 0);
+    slots_.assign(std::min(slots_.size(), std::bit_ceil(inserted * 16)), 0);
   }
   appended_ = 0;
   keys_.Clear();
 }
 
-std::size_t KeyTable::bytes() const { return keys_.bytes() + size() * 3 * sizeof(std::uint64_t); }
+std::size_t KeyTable::bytes() const { return keys_.bytes() + size() * 4 * sizeof(std::uint32_t); }
 
 std::vector<std::size_t> GroupStarts(std::span<const std::uint32_t> ids, std::size_t group_count) {
   std::vector<std::size_t> starts(group_count + 1);

@@ -12,7 +12,7 @@ void OutputPort::StampCurrent() {
   if (current_ == nullptr) {
     throw Error("FinishBundle must use EmitIn, since its elements were not in the global window");
   }
-  batch_.stamps.Append(batch_.size(), *current_);
+  batch_.stamps.Append(batch_.size(), current_->timestamp, current_->window, current_->pane);
 }
 
 void OutputPort::StampNextRows(std::size_t count) {
@@ -33,7 +33,8 @@ void OutputPort::StampNextAt(Instant timestamp) {
   }
   latest_ = std::max(latest_, timestamp);
   if (current_ == nullptr) StampCurrent();
-  StampNext({timestamp, current_->window, current_->pane});
+  if (!std::exchange(stamping_, true)) batch_.stamps.Fill(*current_);
+  batch_.stamps.Append(batch_.size(), timestamp, current_->window, current_->pane);
 }
 
 void OutputPort::PassOnUnassigned(Instant timestamp) {

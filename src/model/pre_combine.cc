@@ -9,8 +9,9 @@ namespace {
 
 constexpr std::size_t kMaxPartials = 1 << 21;
 /// With this many partials, lookups pause unless at least one element in kRepeatShare found one.
+/// Fewer repeats than that mean more distinct keys than kMaxPartials.
 constexpr std::size_t kPartialsToJudge = 1 << 18;
-constexpr std::size_t kRepeatShare = 32;
+constexpr std::size_t kRepeatShare = kMaxPartials * 2 / kPartialsToJudge;
 constexpr std::size_t kPauseLength = kPartialsToJudge * 32;
 
 }  // namespace

@@ -6,6 +6,10 @@ template struct StampColumn<Instant>;
 template struct StampColumn<Window>;
 template struct StampColumn<Pane>;
 
+void Stamps::Append(std::size_t index, const Stamp& stamp) {
+  Append(index, stamp.timestamp, stamp.window, stamp.pane);
+}
+
 void Stamps::Fill(const Stamp& stamp) {
   Truncate(0);
   timestamps.shared = stamp.timestamp;

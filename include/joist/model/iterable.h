@@ -153,7 +153,7 @@ class Bag {
 
   void Add(T value) {
     bytes_ += sizeof(T) + HeapBytes(value);
-    Own().values.push_back({std::move(value)});
+    Own().values.emplace_back(std::move(value));
   }
 
   void Absorb(Bag&& other) {

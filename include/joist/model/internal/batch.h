@@ -34,6 +34,9 @@ class AnyBatch {
   /// Whether halving it for another thread is worth the cost.
   virtual bool splits() const { return size_ > 1; }
 
+  /// A hint of how many elements it will get.
+  virtual void Reserve(std::size_t /*size*/) {}
+
   void Clear() { Truncate(0); }
   void Truncate(std::size_t size);
   std::unique_ptr<AnyBatch> Copy();
@@ -73,10 +76,17 @@ class Batch final : public AnyBatch {
 
   void Add(T&& value) {
     bytes_ += sizeof(T) + HeapBytes(value);
-    values_.push_back({std::move(value)});
+    values_.emplace_back(std::move(value));
     ++size_;
   }
   void Add(const T& value) { Add(T(value)); }
+  void Reserve(std::size_t size) override { values_.reserve(size); }
+
+  /// Starts to fetch the memory that the next element will take.
+  void PrefetchNext() const {
+    const auto* const next = reinterpret_cast<const char*>(values_.data() + size_);
+    __builtin_prefetch(next + sizeof(T), /*for writing*/ 1);
+  }
 
   /// Calls `visit(index, element)`, which may move from the element.
   template <class Visit>
@@ -120,10 +130,10 @@ class Batch<std::string> final : public AnyBatch {
   }
 
   void Add(std::string_view text) {
-    chars_.Raw(text);
-    offsets_.push_back(chars_.size());
-    bytes_ = chars_.size();
+    const std::size_t end = bytes_ = chars_.size() + text.size();
+    offsets_.push_back(end);
     ++size_;
+    chars_.Raw(text);
   }
 
   template <class Visit>

@@ -186,7 +186,10 @@ class GrouperOf final : public Grouper {
       ForEachPair(batches, ids.data(),
                   [&](std::uint32_t id, KV<K, V>& pair) { sorted[next[id]++] = &pair.value; });
       values.reserve(sorted.size());
-      for (void* value : sorted) values.push_back({std::move(*static_cast<V*>(value))});
+      for (std::size_t i = 0; i < sorted.size(); ++i) {
+        __builtin_prefetch(sorted[std::min(i + 16, sorted.size() - 1)]);
+        values.emplace_back(std::move(*static_cast<V*>(sorted[i])));
+      }
     }
 
     for (std::size_t id = 0; id < keys.size(); ++id) {

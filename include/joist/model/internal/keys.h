@@ -124,7 +124,8 @@ class KeyTable {
 
   /// Appends the number of each key to `ids`.
   void Insert(const KeyColumn& keys, std::vector<std::uint32_t>& ids);
-  /// The same, but gives each a new number without looking for it.
+  /// The same, but gives each a new number without looking for it. Clear must come
+  /// between this and a lookup.
   void Append(const KeyColumn& keys, std::vector<std::uint32_t>& ids);
   std::optional<std::uint32_t> Find(const KeyColumn& keys, std::size_t index) const;
   void Clear();
@@ -134,12 +135,14 @@ class KeyTable {
   std::size_t bytes() const;
 
  private:
-  std::size_t Probe(const KeyColumn& keys, std::size_t index, std::uint64_t hash) const;
+  std::uint32_t mask() const { return static_cast<std::uint32_t>(slots_.size() - 1); }
+  std::uint32_t Probe(const KeyColumn& keys, std::size_t index, std::uint32_t hash) const;
   void Reserve(std::size_t count);
 
   KeyColumn keys_;
-  std::vector<std::uint64_t> slots_;  // the low half of a hash above its key's number plus one
-  std::vector<std::uint64_t> hashes_;
+  // Under the mask, a key's number plus one; above it, those bits of the key's hash.
+  std::vector<std::uint32_t> slots_;
+  std::vector<std::uint32_t> hashes_;
   std::size_t appended_ = 0;
 };
 
@@ -166,7 +169,9 @@ class KeyCoderOf final : public KeyCoder {
   void Scatter(AnyBatch& batch, const std::uint32_t* partitions,
                AnyBatch* const* targets) const override {
     static_cast<Pairs&>(batch).ForEach([&](std::size_t index, KV<K, V>&& pair) {
-      static_cast<Pairs*>(targets[partitions[index]])->Add(std::move(pair));
+      auto& target = static_cast<Pairs&>(*targets[partitions[index]]);
+      target.Add(std::move(pair));
+      target.PrefetchNext();
     });
   }
 };

@@ -59,10 +59,13 @@ struct Stamps {
     return {timestamps[index], windows[index], panes[index]};
   }
 
-  void Append(std::size_t index, const Stamp& stamp) {
-    timestamps.Append(index, stamp.timestamp);
-    windows.Append(index, stamp.window);
-    panes.Append(index, stamp.pane);
+  void Append(std::size_t index, const Stamp& stamp);
+  /// For the few loops that run once for each element.
+  [[gnu::always_inline]] void Append(std::size_t index, Instant timestamp, const Window& window,
+                                     const Pane& pane) {
+    timestamps.Append(index, timestamp);
+    windows.Append(index, window);
+    panes.Append(index, pane);
   }
 
   /// Gives every element the same stamp.

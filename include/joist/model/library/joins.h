@@ -46,7 +46,7 @@ class SeparateInputs final : public Operator {
     }
     const std::size_t begin = store->values.size();
     for (const Mixed& value : group) {
-      if (const V* own = std::get_if<kIndex>(&value)) store->values.push_back({*own});
+      if (const V* own = std::get_if<kIndex>(&value)) store->values.emplace_back(*own);
     }
     if (begin == store->values.size()) return {};
     return {store, begin, store->values.size()};

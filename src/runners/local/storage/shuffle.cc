@@ -20,7 +20,9 @@ void Scatter(const internal::KeyCoder& coder, AnyBatch& batch, std::span<const s
     sizes.resize(std::max(sizes.size(), targets.size()));
     for (const std::uint32_t id : ids) sizes[id] = targets[id]->size();
     for (std::size_t i = 0; i < ids.size(); ++i) {
-      targets[ids[i]]->stamps.Append(sizes[ids[i]]++, batch.stamps[i]);
+      const internal::Stamps& from = batch.stamps;
+      targets[ids[i]]->stamps.Append(sizes[ids[i]]++, from.timestamps[i], from.windows[i],
+                                     from.panes[i]);
     }
   }
   coder.Scatter(batch, ids.data(), targets.data());
@@ -33,6 +35,7 @@ Shuffle::Writer::Writer(Shuffle& shuffle)
     : shuffle_(shuffle),
       open_(shuffle.layout_.partitions()),
       targets_(open_.size()),
+      last_sizes_(open_.size()),
       open_bytes_(shuffle.storage_) {}
 
 void Shuffle::Writer::Write(AnyBatch& batch) {
@@ -46,7 +49,9 @@ void Shuffle::Writer::Write(AnyBatch& batch) {
   ids_.resize(keys_.size());
   for (std::size_t i = 0; i < ids_.size(); ++i) {
     const std::uint32_t id = ids_[i] = layout.PartitionOf(keys_.keys()[i]);
-    if (targets_[id] == nullptr) targets_[id] = (open_[id] = batch.NewEmpty()).get();
+    if (targets_[id] != nullptr) continue;
+    targets_[id] = (open_[id] = batch.NewEmpty()).get();
+    targets_[id]->Reserve(last_sizes_[id] + last_sizes_[id] / 16);
   }
   unspilled_bytes_ += batch.bytes();
   open_bytes_.Resize(open_bytes_.bytes() + batch.bytes());
@@ -71,6 +76,7 @@ void Shuffle::Writer::Write(AnyBatch& batch) {
 void Shuffle::Writer::Seal(std::size_t partition) {
   AnyBatch& batch = *std::exchange(targets_[partition], nullptr);
   batch.stamps.assigner = assigner_;
+  last_sizes_[partition] = batch.size();
   open_bytes_.Resize(open_bytes_.bytes() - std::min(open_bytes_.bytes(), batch.bytes()));
   sealed_.emplace_back(partition, StoredBatch(std::move(open_[partition]), shuffle_.storage_));
 }

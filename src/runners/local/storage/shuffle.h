@@ -47,6 +47,7 @@ class Shuffle {
     std::vector<std::uint32_t> ids_;
     std::vector<std::unique_ptr<internal::AnyBatch>> open_;
     std::vector<internal::AnyBatch*> targets_;
+    std::vector<std::size_t> last_sizes_;  // of each partition's sealed batch, to size the next
     std::vector<std::pair<std::size_t, StoredBatch>> sealed_;
     std::size_t spilled_count_ = 0;  // the first so many of sealed_
     std::size_t unspilled_bytes_ = 0;
