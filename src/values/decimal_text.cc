@@ -144,9 +144,9 @@ struct DecimalType {
   Problem malformed;
   Problem too_large;
 };
-constexpr DecimalType kNumeric{kNumericScale, "is not a NUMERIC",
+constexpr DecimalType kNumeric{kNumericScale, "is not a NUMERIC such as -1234.5",
                                "is outside the range of NUMERIC"};
-constexpr DecimalType kBigNumeric{kBigNumericScale, "is not a BIGNUMERIC",
+constexpr DecimalType kBigNumeric{kBigNumericScale, "is not a BIGNUMERIC such as -1234.5",
                                   "is outside the range of BIGNUMERIC"};
 
 Problem ParseWords(std::string_view text, const DecimalType& type, const Field* field, Words& out) {

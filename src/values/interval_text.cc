@@ -121,7 +121,7 @@ Problem ParseText(std::string_view text, Interval& value) {
   const int sign = TakeSign(after_sign);
   Parts parts;
   if (!(Take(after_sign, 'P') ? ReadIso8601(after_sign, sign, parts) : ReadGroups(text, parts))) {
-    return "is not an INTERVAL";
+    return "is not an INTERVAL such as 1-2 3 4:5:6 or P1Y2M3DT4H";
   }
   if (!Within(parts.months, kMostIntervalMonths) || !Within(parts.days, kMostIntervalDays) ||
       !Within(parts.micros, kMostIntervalMicros)) {

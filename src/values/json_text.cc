@@ -63,6 +63,16 @@ bool IsGeometry(element value) {
   return true;
 }
 
+// Whether NaN or Infinity stands outside the strings, as Python's `json` writes them.
+bool HasBareNonFinite(std::string_view text) {
+  for (bool in_string = false; !text.empty(); text.remove_prefix(1)) {
+    if (text.front() == '"') in_string = !in_string;
+    if (text.front() == '\\' && text.size() > 1) text.remove_prefix(1);
+    if (!in_string && (text.starts_with("NaN") || text.starts_with("Infinity"))) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 bool IsUtf8(std::string_view text) { return simdjson::validate_utf8(text.data(), text.size()); }
@@ -70,9 +80,23 @@ bool IsUtf8(std::string_view text) { return simdjson::validate_utf8(text.data(),
 Problem CheckJson(std::string_view text) {
   static_assert(kMaxJsonDepth == 500);
   const simdjson::error_code error = ParseJson(text).error();
-  if (error == simdjson::SUCCESS) return nullptr;
-  return error == simdjson::DEPTH_ERROR ? "is JSON nested more than 500 levels deep"
-                                        : "is not valid JSON";
+  switch (error) {
+    case simdjson::SUCCESS:
+      return nullptr;
+    case simdjson::DEPTH_ERROR:
+      return "is JSON nested more than 500 levels deep";
+    case simdjson::UNCLOSED_STRING:
+      return "is not valid JSON: a string is never closed";
+    case simdjson::UNESCAPED_CHARS:
+      return "is not valid JSON: a string holds a tab or other control character, unescaped";
+    case simdjson::STRING_ERROR:
+      return "is not valid JSON: a string has a wrong escape, or half of a surrogate pair";
+    default:
+      if (HasBareNonFinite(text)) return "is not valid JSON: NaN and Infinity need quotes";
+      return error == simdjson::NUMBER_ERROR
+                 ? "is not valid JSON: a number is malformed, or outside the range of FLOAT64"
+                 : "is not valid JSON";
+  }
 }
 
 Problem AppendJson(std::string_view text, ColumnBuilder& column) {

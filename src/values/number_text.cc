@@ -18,13 +18,15 @@ namespace {
   constexpr std::string_view kTrue[] = {"1", "true", "t", "yes", "y"};
   constexpr std::string_view kFalse[] = {"0", "false", "f", "no", "n"};
   value = std::ranges::any_of(kTrue, is_text);
-  return value || std::ranges::any_of(kFalse, is_text) ? nullptr : "is not a BOOL";
+  return value || std::ranges::any_of(kFalse, is_text) ? nullptr
+                                                       : "is not a BOOL such as true or 0";
 }
 
 [[gnu::noinline]] Problem ParseAnyInteger(std::string_view text, std::int64_t& value) {
   if (ParseScaled(text, 0, value)) return nullptr;
   double number = 0;
-  if (ParseText(text, number) != nullptr || !std::isfinite(number)) return "is not an INT64";
+  if (ParseText(text, number) != nullptr || !std::isfinite(number))
+    return "is not an INT64 such as -1234";
   return std::abs(number) >= 0x1p63 ? "is outside the range of INT64"
                                     : "is not an INT64: it has a fraction";
 }
@@ -37,7 +39,7 @@ namespace {
       begin, end, value,
       fast_float::chars_format::general | fast_float::chars_format::allow_leading_plus);
   if (result.ec == std::errc::invalid_argument || result.ptr != end || text.ends_with(')')) {
-    return "is not a FLOAT64";
+    return "is not a FLOAT64 such as -1234.5";
   }
   const bool overflows = result.ec == std::errc::result_out_of_range && value != 0;
   return overflows ? "is outside the range of FLOAT64" : nullptr;

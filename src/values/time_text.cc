@@ -16,6 +16,7 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
+constexpr Problem kNotTimestamp = "is not a TIMESTAMP such as 2024-12-31 23:59:00+01:00";
 constexpr Problem kTooFine = "has digits beyond the microsecond";
 
 // Reads `AA-BB-CC` from eight bytes at once.
@@ -150,7 +151,7 @@ bool LooksLikeZoneName(std::string_view name) {
     micros -= offset;
     return nullptr;
   }
-  if (zone.empty() || !LooksLikeZoneName(zone)) return "is not a TIMESTAMP";
+  if (zone.empty() || !LooksLikeZoneName(zone)) return kNotTimestamp;
   absl::TimeZone rules;
   if (!absl::LoadTimeZone(zone, &rules)) return "is not a TIMESTAMP: its time zone is unknown";
   const std::int64_t seconds = absl::ToUnixSeconds(absl::FromUnixMicros(micros));
@@ -190,18 +191,20 @@ char* WriteRaw(std::int64_t count, std::string_view unit, char* out) {
 
 Problem ParseText(std::string_view text, Date& value) {
   Scanner scanner(text);
-  return scanner.ReadDate(value) && scanner.done() && InRange(value) ? nullptr : "is not a DATE";
+  if (scanner.ReadDate(value) && scanner.done() && InRange(value)) return nullptr;
+  return "is not a DATE such as 2024-12-31";
 }
 
 Problem ParseText(std::string_view text, Time& value) {
   Scanner scanner(text);
-  return scanner.ReadTime(value) && scanner.done() ? nullptr : scanner.Explain("is not a TIME");
+  if (scanner.ReadTime(value) && scanner.done()) return nullptr;
+  return scanner.Explain("is not a TIME such as 23:59:00");
 }
 
 Problem ParseText(std::string_view text, DateTime& value) {
   Scanner scanner(text);
   if (scanner.ReadDateTime(value.micros) && scanner.done() && InRange(value)) return nullptr;
-  return scanner.Explain("is not a DATETIME");
+  return scanner.Explain("is not a DATETIME such as 2024-12-31 23:59:00, with no zone");
 }
 
 Problem ParseText(std::string_view text, Timestamp& value) {
@@ -212,7 +215,7 @@ Problem ParseText(std::string_view text, Timestamp& value) {
       if (const Problem problem = ApplyZone(zone, value.micros)) return problem;
     }
   } else if (!ParseScaled(text, 6, value.micros)) {
-    return scanner.Explain("is not a TIMESTAMP");
+    return scanner.Explain(kNotTimestamp);
   } else if (LooksLikeCompactDate(value.micros)) {
     return "is not a TIMESTAMP: it could be a date or seconds since 1970";
   }

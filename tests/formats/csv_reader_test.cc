@@ -43,12 +43,13 @@ TEST(CsvReader, FailsBadRowsAloneAndNamesTheirLines) {
            "n:INT64 NOT NULL,s:STRING");
   EXPECT_EQ(reading.rows, (Strings{R"({"n":1,"s":"a\nb"})", R"({"n":6,"s":"h"})"}));
   EXPECT_EQ(reading.batches[0].SourceOf(1), "f:11");
-  EXPECT_THAT(reading.failures,
-              testing::ElementsAre(
-                  R"(f:4: field n: "many" is not an INT64)", "f:6: the row has 1 field, not 2",
-                  "f:7: the row has 3 fields, not 2", HasSubstr("f:8: the row is not valid UTF-8"),
-                  HasSubstr(R"(f:9: field s: "\"e\"f" has text after its closing)"),
-                  HasSubstr("f:10: field n: is REQUIRED")));
+  EXPECT_THAT(
+      reading.failures,
+      testing::ElementsAre(R"(f:4: field n: "many" is not an INT64 such as -1234)",
+                           "f:6: the row has 1 field, not 2", "f:7: the row has 3 fields, not 2",
+                           HasSubstr("f:8: the row is not valid UTF-8"),
+                           HasSubstr(R"(f:9: field s: "\"e\"f" has text after its closing)"),
+                           HasSubstr("f:10: field n: is REQUIRED")));
   EXPECT_EQ(reading.originals, (Strings{R"({"n":"many","s":"c"})", R"("2")", R"("3,d,")",
                                         "\"4,\uFFFD\"", R"("5,\"e\"f")", R"({"n":null,"s":"g"})"}));
 }

@@ -41,7 +41,7 @@ TEST(JsonReader, ReadsJsonRangesAndBytes) {
 TEST(JsonReader, NamesThePathOfABadValue) {
   const std::string schema = "ship:STRUCT<zip:INT64 NOT NULL>,tags:ARRAY<STRING>,b:BYTES";
   const std::string line = R"({"tags":["a"],"ship":{"zip":"x"}})";
-  EXPECT_EQ(RowOf(line, schema), R"(f:1: field ship.zip: "x" is not an INT64)");
+  EXPECT_EQ(RowOf(line, schema), R"(f:1: field ship.zip: "x" is not an INT64 such as -1234)");
   EXPECT_EQ(Read(JsonFormat(), line, schema).originals, Strings{line});
   EXPECT_THAT(RowOf(R"({"ship":{}})", schema), HasSubstr("field ship.zip: is REQUIRED"));
   EXPECT_THAT(RowOf(R"({"ship":{"zip":1,"x":2}})", schema), HasSubstr("ship.x: the schema has no"));
@@ -78,6 +78,24 @@ TEST(JsonReader, NoMalformedLinePassesOrAffectsItsNeighbours) {
     EXPECT_EQ(reading.rows.size() + reading.failures.size(), 2 * kLines);
     EXPECT_THAT(reading.failures, testing::Contains(HasSubstr("is not valid")).Times(malformed));
     EXPECT_THAT(reading.rows, testing::Contains(HasSubstr(R"({"id":1)")).Times(kLines));
+  }
+}
+
+TEST(JsonReader, SaysWhyALineIsMalformedAndBlamesOnlyTheFieldAtFault) {
+  const std::tuple<const char*, const char*, const char*> cases[] = {
+      {R"({"a":NaN})", "field a: ", ": NaN and Infinity need quotes"},
+      {R"({"j":[-Infinity]})", "field j: ", ": NaN and Infinity need quotes"},
+      {R"({"j":{"x":1e400}})",
+       "field j: ", ": a number is malformed, or outside the range of FLOAT64"},
+      {R"({"s":"\ud800"})",
+       "field s: ", ": a string has a wrong escape, or half of a surrogate pair"},
+      {R"({"s":"cut)", "", ": a string is never closed"},
+      {R"({"s":"\" NaN",})", "", ""},
+      {R"({"other":1,"a":1,})", "", ""},
+  };
+  for (const auto& [line, field, cause] : cases) {
+    EXPECT_EQ(Read(JsonFormat(), std::string("{}\n") + line, "a:FLOAT64,j:JSON,s").failures,
+              Strings{std::string("f:2: ") + field + "the line is not valid JSON" + cause});
   }
 }
 

@@ -71,10 +71,11 @@ TEST(Conform, AFailedRowHasItsOriginalItsPathAndItsSource) {
                                             R"({"ship":{"TAGS":["3"],"zip":3}})"));
   EXPECT_EQ(result.SourceOf(1), "in.jsonl:3");
   ASSERT_EQ(result.rejected().size(), 1);
-  EXPECT_EQ(ToJsonLine(result.rejected()[0]),
-            R"({"failed_row":{"ship":{"zip":"x","tags":["x"]}},)"
-            R"("error_message":"\"x\" is not an INT64","table":null,"field":"ship.zip",)"
-            R"("source":"in.jsonl:2"})");
+  EXPECT_EQ(
+      ToJsonLine(result.rejected()[0]),
+      R"({"failed_row":{"ship":{"zip":"x","tags":["x"]}},)"
+      R"("error_message":"\"x\" is not an INT64 such as -1234","table":null,"field":"ship.zip",)"
+      R"("source":"in.jsonl:2"})");
   EXPECT_EQ(To(result, "ship:JSON").rejected(), result.rejected());
 }
 

@@ -202,8 +202,9 @@ TEST(Text, FastPathsAgreeWithTheTolerantOnes) {
 TEST(Text, MessagesQuoteAndShortenTheText) {
   EXPECT_EQ(ExplainProblem("a\n\xFF", "is odd"), R"("a\n\xff" is odd)");
   EXPECT_LT(ExplainProblem(std::string(1000, 'x'), "is odd").size(), 100);
-  EXPECT_THAT([] { Parse<Date>("soon"); },
-              testing::ThrowsMessage<Error>(HasSubstr("\"soon\" is not a DATE")));
+  EXPECT_THAT(
+      [] { Parse<Date>("soon"); },
+      testing::ThrowsMessage<Error>(HasSubstr("\"soon\" is not a DATE such as 2024-12-31")));
 }
 
 }  // namespace

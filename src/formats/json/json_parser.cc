@@ -234,6 +234,7 @@ class JsonParser final : public ChunkParser {
   }
 
   [[gnu::cold, gnu::noinline]] bool Mismatch(std::string_view token, std::string_view expected) {
+    if (token != "{" && token != "[" && CheckJson(token) != nullptr) return false;
     const char* found = token == "{"             ? "an object"
                         : token == "["           ? "an array"
                         : token.starts_with('"') ? "a string"
@@ -254,9 +255,11 @@ class JsonParser final : public ChunkParser {
       return batch_.Reject(lines_.number(), {std::string(line)}, std::move(path),
                            std::move(message));
     }
+    // A field that failed for another reason is not where the line is malformed.
+    if (!message.empty() && !message.ends_with(problem)) path.clear();
     message = fmt::format("the line {}", problem != nullptr ? problem : "is not a JSON object");
-    if (!path.empty()) message += ", at or after field " + path;
-    batch_.RejectText(lines_.number(), line, IsUtf8(line) ? std::move(message) : kNotUtf8);
+    batch_.RejectText(lines_.number(), line, IsUtf8(line) ? std::move(message) : kNotUtf8,
+                      std::move(path));
   }
 
   OtherColumns others_;

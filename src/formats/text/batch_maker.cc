@@ -23,10 +23,11 @@ void BatchMaker::Reject(std::uint32_t line, Json original, std::string field, st
   rejected_.emplace_back(line, std::move(row));
 }
 
-void BatchMaker::RejectText(std::uint32_t line, std::string_view record, std::string message) {
+void BatchMaker::RejectText(std::uint32_t line, std::string_view record, std::string message,
+                            std::string field) {
   Json original;
   AppendJsonString(record, original.text);
-  Reject(line, std::move(original), {}, std::move(message));
+  Reject(line, std::move(original), std::move(field), std::move(message));
 }
 
 void BatchMaker::Flush(const ChunkStart& start, const BatchConsumer& consume) {

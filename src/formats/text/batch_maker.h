@@ -28,7 +28,8 @@ class BatchMaker {
   /// `field` may be empty.
   void Reject(std::uint32_t line, Json original, std::string field, std::string message);
   /// For a record that is not even a row.
-  void RejectText(std::uint32_t line, std::string_view record, std::string message);
+  void RejectText(std::uint32_t line, std::string_view record, std::string message,
+                  std::string field = {});
 
   /// How many more rows fit. Short text can make large batches, of NULLs or of failures.
   std::size_t room() const {
