@@ -28,7 +28,10 @@ Schema ResultSchema(std::span<const Column> outputs) {
 }  // namespace
 
 struct Query::State {
-  Database database{Database::Threads::kAll};
+  explicit State(const std::string& spill_folder)
+      : database(Database::Threads::kAll, spill_folder) {}
+
+  Database database;
   std::deque<Source> sources;
   std::string sql;
   SchemaPtr schema;
@@ -46,7 +49,8 @@ struct Query::State {
   }
 };
 
-Query::Query(std::string_view text, const Catalog& catalog) : state_(std::make_unique<State>()) {
+Query::Query(std::string_view text, const Catalog& catalog, const std::string& spill_folder)
+    : state_(std::make_unique<State>(spill_folder)) {
   const Tree tree(text, Form::kQuery, state_->database);
   Checker checker(state_->database, catalog);
   Relation relation = checker.CheckQuery(tree.root(), nullptr);

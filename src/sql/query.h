@@ -15,8 +15,9 @@ namespace joist::sql {
 class Query {
  public:
   /// Checks the query and reads no rows, so this alone is a dry run.
-  /// Throws InvalidQuery or TableNotFound.
-  Query(std::string_view text, const Catalog& catalog);
+  /// Throws InvalidQuery or TableNotFound. What does not fit in memory goes to `spill_folder`,
+  /// which the query creates and removes.
+  Query(std::string_view text, const Catalog& catalog, const std::string& spill_folder = "");
   Query(Query&&) noexcept;
   Query& operator=(Query&&) noexcept;
   ~Query();

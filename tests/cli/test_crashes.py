@@ -1,10 +1,12 @@
 """A load that is killed, starved of disk or raced lands whole or not at all."""
 
+import os
 import random
 import resource
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
@@ -100,6 +102,21 @@ def test_a_query_leaves_no_result_behind(local, start_load):
     stored = bytes_stored(local)
     assert "first" in local.run("query", "SELECT * FROM local.shop.t").stdout
     assert bytes_stored(local) == stored
+
+
+def test_a_killed_query_leaves_no_temporary_file(local, start_load):
+    assert start_load().wait() == 0
+    temporary = local.folder / "tmp"
+    temporary.mkdir()
+    slow = "SELECT MAX(a.text || b.text) FROM local.shop.t a, local.shop.t b"
+    environment = {**os.environ, "TMPDIR": str(temporary)}
+    with subprocess.Popen([BIN / "joist", "query", slow], cwd=local.folder, env=environment) as run:
+        while run.poll() is None and "duckdb" not in Path(f"/proc/{run.pid}/maps").read_text():
+            time.sleep(0.01)
+        run.kill()
+    assert run.returncode == -signal.SIGKILL
+    assert count(local) == 1 + ROWS  # the next process cleans up
+    assert list(temporary.iterdir()) == []
 
 
 def test_loads_at_once_all_land(local, start_load):

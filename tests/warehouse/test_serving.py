@@ -113,5 +113,5 @@ def test_a_write_that_the_disk_refuses_changes_nothing(tmp_path):
         with pytest.raises(exceptions.FailedPrecondition, match="File too large"):
             server.writer.finalize_write_stream(name=name)
         assert ids_of(server.client, TABLE) == [1]
-        assert not list(tmp_path.glob("processes/*/upload-*"))
+        assert not list(tmp_path.glob("processes/*/scratch-*"))
         assert len(list((tmp_path / "data").iterdir())) == 1

@@ -7,10 +7,7 @@
 #include <arrow/array/array_binary.h>
 #include <arrow/c/bridge.h>
 #include <arrow/record_batch.h>
-#include <arrow/util/io_util.h>
 #include <fmt/format.h>
-
-#include <filesystem>
 
 #include "joist/values/error.h"
 #include "sql/engine/failure.h"
@@ -50,12 +47,12 @@ struct Statement : Handle<AdbcStatement, AdbcStatementRelease> {
 }  // namespace
 
 struct Database::Handles {
-  std::unique_ptr<arrow::internal::TemporaryDir> spill_folder;
   Handle<AdbcDatabase, AdbcDatabaseRelease> database;
   Handle<AdbcConnection, AdbcConnectionRelease> connection;
 };
 
-Database::Database(Threads threads) : handles_(std::make_unique<Handles>()) {
+Database::Database(Threads threads, const std::string& spill_folder)
+    : handles_(std::make_unique<Handles>()) {
   AdbcDatabase* database = &handles_->database;
   const auto set = [&](const char* key, const std::string& value) {
     Adbc(AdbcDatabaseSetOption, database, key, value.c_str());
@@ -65,15 +62,8 @@ Database::Database(Threads threads) : handles_(std::make_unique<Handles>()) {
   set("entrypoint", "duckdb_adbc_init");
   set("autoinstall_known_extensions", "false");
   set("autoload_known_extensions", "false");
-  if (threads == Threads::kCaller) {
-    set("threads", "1");
-    set("temp_directory", "");
-  } else {
-    handles_->spill_folder = Unwrap(arrow::internal::TemporaryDir::Make("joist-sql-"));
-    const std::string folder = handles_->spill_folder->path().ToString();
-    std::filesystem::permissions(folder, std::filesystem::perms::owner_all);
-    set("temp_directory", folder);
-  }
+  set("temp_directory", spill_folder);
+  if (threads == Threads::kCaller) set("threads", "1");
   if (AdbcError error{}; AdbcDatabaseInit(database, &error) != ADBC_STATUS_OK) {
     throw Error("The SQL engine could not be loaded: " + TakeMessage(error));
   }

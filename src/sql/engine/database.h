@@ -20,7 +20,8 @@ class Database {
 
   enum class Threads { kCaller, kAll };
 
-  explicit Database(Threads threads);
+  /// It creates `spill_folder` when memory runs out, and removes it. With none, it fails then.
+  explicit Database(Threads threads, const std::string& spill_folder = "");
   ~Database();
 
   /// From now on, SQL can reach these files and nothing else, and can change no setting.

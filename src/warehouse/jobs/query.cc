@@ -41,8 +41,10 @@ class BoundQuery {
   BoundQuery(const QueryRequest& request, Store& store)
       : store_(store),
         snapshot_(store),
-        query_(request.text, {request.default_project, request.default_dataset,
-                              [this](const sql::TableName& name) { return Find(name); }}) {}
+        query_(request.text,
+               {request.default_project, request.default_dataset,
+                [this](const sql::TableName& name) { return Find(name); }},
+               store.NewScratchPath()) {}
 
   sql::Query& query() { return query_; }
 

@@ -78,7 +78,7 @@ struct Uploads::Upload {
 HttpResponse Uploads::Start(const Call& call) {
   const auto upload = std::make_shared<Upload>();
   upload->job = call.Body();
-  upload->file = std::make_shared<TemporaryPath>(call.store.NewUploadPath());
+  upload->file = std::make_shared<TemporaryPath>(call.store.NewScratchPath());
   const std::string id = RandomId();
   const std::lock_guard lock(mutex_);
   std::erase_if(uploads_, [&](const auto& old) { return old.second->started + kDay < Now(); });
@@ -126,7 +126,7 @@ HttpResponse methods::UploadJob(const Call& call) {
   const std::string type = call.Text("uploadType");
   if (type == "resumable") return call.uploads.Start(call);
   if (type != "multipart") throw Unsupported("\"" + type + "\" as uploadType");
-  auto file = std::make_shared<const TemporaryPath>(call.store.NewUploadPath());
+  auto file = std::make_shared<const TemporaryPath>(call.store.NewScratchPath());
   const JsonValue job = ParseObject(ReceiveMultipart(call.http, file->path()));
   return InsertJob(call, job, std::move(file));
 }

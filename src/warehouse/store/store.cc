@@ -58,8 +58,8 @@ std::string Store::NewFileName() {
   return process_ + "-" + std::to_string(++names_given_) + ".parquet";
 }
 
-fs::path Store::NewUploadPath() {
-  return FolderOf(process_) / ("upload-" + std::to_string(++names_given_));
+fs::path Store::NewScratchPath() {
+  return FolderOf(process_) / ("scratch-" + std::to_string(++names_given_));
 }
 
 fs::path Store::CreateSocketFolder() {

@@ -31,7 +31,7 @@ class Store {
 
   // These go with the process, however it ends.
   std::filesystem::path StagingFolder() const { return FolderOf(process_) / "staging"; }
-  std::filesystem::path NewUploadPath();
+  std::filesystem::path NewScratchPath();
   /// A folder for this user alone, with a path short enough for the two sockets. Call it once.
   std::filesystem::path CreateSocketFolder();
 
