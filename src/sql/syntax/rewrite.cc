@@ -93,6 +93,7 @@ class Rewriter {
                        : next.text;
       ++at_;
     }
+    if (Peek(1).Is(":")) Fail("Invalid table name; write project.dataset.table, with no colon");
     if (Peek(1).Is("*")) Fail("Not supported: wildcard tables");
   }
 

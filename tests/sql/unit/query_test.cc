@@ -203,6 +203,7 @@ TEST_F(QueryTest, RefusesByName) {
       {"SELECT getenv('HOME')", "Not supported: function GETENV"},
       {"SELECT * FROM read_csv('a.csv')", "Not supported: table functions"},
       {"SELECT * FROM 'a.csv'", "Syntax error"},
+      {"SELECT * FROM local:d.t", "write project.dataset.table, with no colon"},
       {"DROP TABLE t", "begins with DROP"},
       {"SELECT 1; SELECT 2", "more than one statement"},
       {"SELECT SQRT(NUMERIC '2')", "SQRT for argument types: NUMERIC"},
