@@ -27,7 +27,7 @@ std::size_t EditDistance(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::string DidYouMean(std::string_view given, std::span<const std::string> known) {
-  std::size_t least = std::max<std::size_t>(given.size() / 3, 2) + 1;
+  std::size_t least = std::max<std::size_t>(given.size() / 3, given.size() > 3 ? 2 : 1) + 1;
   std::string suggestion;
   for (const std::string& name : known) {
     if (given.size() > name.size() * 2 + 2) continue;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "joist/model/pipeline.h"
@@ -9,6 +10,8 @@ namespace joist::yaml {
 /// Adds to `pipeline` what a Beam YAML file describes. The file's `options:` apply where the
 /// pipeline's own flags do not say otherwise. Throws UsageError, with file, line and column; so
 /// does Pipeline::Run, before any row flows, for a field or type that the data does not have.
-void BuildPipeline(const std::string& path, Pipeline& pipeline);
+/// `declare` declares every option that the file may set.
+void BuildPipeline(const std::string& path, Pipeline& pipeline,
+                   const std::function<void(Options&)>& declare);
 
 }  // namespace joist::yaml

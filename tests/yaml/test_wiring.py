@@ -65,6 +65,8 @@ pipeline:
         ("{type: Combine, input: Create, config: {group_by: ^k, combine: {}}}", 'field "k"'),
         ("{type: Combine, input: Create, config: {group_by: n, combine: {^name: sum}}}", "STRING"),
         ("{type: Combine, input: Create, config: {group_by: n, combine: {x: ^median}}}", "mean"),
+        ("{type: Combine, input: Create, config: {group_by: n, combine: {x: ^avg}}}", "mean"),
+        ("{type: Filter, input: Create, config: {keep: ^name == 1}}", "operator = for"),
         ("{type: WriteToText, input: Create, config: ^{path: out}}", "one field"),
         ("{type: WriteToBigQuery, input: Create, config: {table: d.t, method: ^FAST}}", "FAST"),
         (
@@ -94,12 +96,14 @@ LAUGHS = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n
             "pipeline: {transforms: []}\nproviders: []",
             'p.yaml:2:1: unknown or unsupported key "prov',
         ),
+        ("pipeline: {}\noptions: {thread: 2}", "p.yaml:2:11: unknown flag --thread; did you mean"),
+        ("pipeline: {}\noptions: {threads: 0}", "p.yaml:2:11: --threads must be"),
         ("pipeline: &p {transforms: [*p]}", "nested more than 64 deep"),
         ("[" * 10_000, "nested more than 64 deep"),
         (LAUGHS, "with aliases expanded"),
         ("#" * (5 << 20), "larger than"),
     ],
-    ids=["empty", "unclosed", "providers", "cycle", "deep", "aliases", "large"],
+    ids=["empty", "unclosed", "providers", "option", "value", "cycle", "deep", "aliases", "large"],
 )
 def test_bad_files_are_refused(run_yaml, text, message):
     assert message in run_yaml(text, status=2).stderr

@@ -133,8 +133,12 @@ Evaluator BindComparison(const Atom& first, const Comparison& comparison, const 
   const bool are_numbers = IsNumber(left.field) && left.field.mode != Mode::kRepeated &&
                            IsNumber(right.field) && right.field.mode != Mode::kRepeated;
   if (!are_alike && !are_numbers) {  // dates, decimals and mistakes are left to SQL's rules
-    const std::string sql = fmt::format("{} {} {}", first.AsSql(), comparison.sql, second.AsSql());
-    return SqlFormula(sql, where).bind(schema);
+    const auto bind = [&](std::string_view symbol) {
+      const std::string sql = fmt::format("{} {} {}", first.AsSql(), symbol, second.AsSql());
+      return SqlFormula(sql, where).bind(schema);
+    };
+    if (comparison.takes_null()) bind("=");  // refuses a mistake in words nearer the user's own
+    return bind(comparison.sql);
   }
   return {{.type = Type::kBool},
           [left = std::move(left), comparison, right = std::move(right)](const RowBatch& rows) {
