@@ -1,8 +1,10 @@
 import collections
+import json
 import math
 import random
 from fractions import Fraction
 
+import pyarrow.parquet
 import pytest
 
 from support.yaml_steps import PRINT, printed, step
@@ -191,3 +193,19 @@ def test_text(run_yaml, tmp_path):
         step("WriteToText", path="out.txt"),
     )
     assert sorted((tmp_path / "out.txt").read_text().splitlines()) == ["one", "two, too"]
+
+
+def test_two_steps_cannot_write_one_file(run_yaml, tmp_path):
+    writes = [step("WriteToCsv", path="out"), step("WriteToJson", path="./out")]
+    transforms = [ITEMS, *({**write, "input": "Create"} for write in writes)]
+    error = run_yaml(json.dumps({"pipeline": {"transforms": transforms}}), status=2).stderr
+    assert "out: two steps write this file" in error
+    assert [file.name for file in tmp_path.iterdir()] == ["p.yaml"]
+
+
+def test_unused_columns_are_not_read(run_yaml, tmp_path):
+    too_fine = pyarrow.array([1], pyarrow.timestamp("ns"))
+    pyarrow.parquet.write_table(pyarrow.table({"n": [7], "at": too_fine}), tmp_path / "in")
+    read = step("ReadFromParquet", path="in")
+    assert "field at" in run_yaml(read, PRINT, status=1).stderr
+    assert printed(run_yaml(read, step("MapToFields", fields={"m": "n"}), PRINT)) == [{"m": 7}]

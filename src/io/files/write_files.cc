@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <map>
+#include <mutex>
+#include <set>
 
 #include "io/files/file_system.h"
 #include "joist/model/library/sketches.h"
@@ -89,6 +92,28 @@ std::string PathOfPane(const std::string& path, const Window& window, const Pane
       "{}{}-pane{}-{}-of-{}{}", path.substr(0, extension),
       window.is_global() ? "" : "-" + Compact(window.start) + "-" + Compact(window.end), pane.index,
       shard, shards, path.substr(extension));
+}
+
+void ClaimFile(Pipeline& pipeline, const ValueProvider<std::string>& path) {
+  namespace fs = std::filesystem;
+  static std::mutex mutex;
+  static std::set<std::pair<const Pipeline*, fs::path>> claims;
+  pipeline.Plan([&pipeline, path] {
+    std::error_code ignored;
+    std::error_code error;  // opening the file will report it
+    const std::pair claim(&pipeline, fs::weakly_canonical(fs::absolute(*path, error), error));
+    const bool is_stream =
+        *path == kStandardStream || *path == "/dev/stdout" || fs::is_other(claim.second, ignored);
+    if (error || is_stream) return Unit();
+    if (const std::lock_guard lock(mutex); !claims.insert(claim).second) {
+      throw UsageError(*path + ": two steps write this file");
+    }
+    pipeline.OnExit([claim] {
+      const std::lock_guard lock(mutex);
+      claims.erase(claim);
+    });
+    return Unit();
+  });
 }
 
 PCollection<KV<int, std::string>> Shard(PCollection<std::string> lines, int shards) {

@@ -20,6 +20,9 @@ using OpenSink = std::function<std::shared_ptr<Sink>(const std::string& path)>;
 std::string PathOfPane(const std::string& path, const Window& window, const Pane& pane, int shard,
                        int shards);
 
+/// Has the run refuse a second step that writes this file, of which only one's rows would stay.
+void ClaimFile(Pipeline& pipeline, const ValueProvider<std::string>& path);
+
 /// Deals items out over shards. A batch of rows stays whole where windows and triggers allow.
 PCollection<KV<int, std::string>> Shard(PCollection<std::string> lines, int shards);
 PCollection<KV<int, RowBatch>> Shard(PCollection<Row> rows, int shards);
@@ -80,6 +83,7 @@ PCollection<WrittenFile> WriteFiles(PCollection<T> input, const ValueProvider<st
   if (!input.is_bounded()) {
     pipeline.Refuse("one file cannot hold an unbounded collection; set files_per_window");
   }
+  ClaimFile(pipeline, path);
   const PCollection<T> all = input | WindowInto(Windowing());
   if (!pipeline.MayRepeatBundles()) return WriteFromAllThreads(all, path, open);
   const auto write = [=](Unit, const Iterable<KV<int, Item>>& items) {
