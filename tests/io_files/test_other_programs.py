@@ -1,4 +1,4 @@
-"""Files that another program writes or reads: Python's csv and gzip, and Arrow's zstd."""
+"""Files that another program writes or reads: Python's csv and gzip, and Arrow's zstd and Parquet."""
 
 import csv
 import gzip
@@ -6,6 +6,7 @@ import io
 import json
 
 import pyarrow
+import pyarrow.parquet
 import pytest
 
 ROWS = [[str(n), f'line "{n}",\r\nand é'] for n in range(50_000)]
@@ -35,3 +36,17 @@ def test_compressed_csv_passes_through_a_table(joist, tmp_path, extension, codec
 def test_standard_input_needs_no_format_and_no_schema(joist, text):
     joist("load", "-", "local:shop.t", stdin=text)
     assert json.loads(joist("export", "local:shop.t", "-").stdout) == {"id": 1, "zip": "00420"}
+
+
+def test_parquet_names_become_columns_as_csv_names_do(joist, tmp_path):
+    rows = pyarrow.table({"unit.price": [1], "a/b": [[{"x.y": "z", "n": 2}]], "s": [{"$": 3}]})
+    pyarrow.parquet.write_table(rows, tmp_path / "in.parquet")
+    joist("load", "in.parquet", "local:shop.t")
+    joist("load", "in.parquet", "local:shop.t", "--method", "storage_write_api")
+    lines = joist("export", "local:shop.t", "-").stdout.splitlines()
+    assert lines == ['{"unit_price":1,"a_b":[{"x_y":"z","n":2}],"s":{"_":3}}'] * 2
+
+
+def test_parquet_is_not_taken_for_text(joist, tmp_path):
+    pyarrow.parquet.write_table(pyarrow.table({"n": [1]}), tmp_path / "in.csv")
+    assert "in.csv: is Parquet" in joist("load", "in.csv", "local:shop.t", status=1).stderr

@@ -14,6 +14,7 @@
 #include <unordered_map>
 
 #include "formats/parquet/schema_key.h"
+#include "formats/text/column_names.h"
 #include "joist/values/error.h"
 #include "values/arrow_bridge.h"
 #include "values/arrow_import.h"
@@ -36,6 +37,13 @@ void WalkLeaves(Field& field, const parquet::SchemaDescriptor& layout, int& leaf
   for (Field& member : field.fields) WalkLeaves(member, layout, leaf);
   if (field.fields.empty() && layout.Column(leaf++)->physical_type() == parquet::Type::INT96) {
     field.type = Type::kTimestamp;
+  }
+}
+
+void MendNames(std::vector<Field>& fields) {
+  for (Field& field : fields) {
+    field.name = ToColumnName(field.name);
+    MendNames(field.fields);
   }
 }
 
@@ -107,13 +115,14 @@ struct ParquetReader::File {
     std::int64_t end_row = 0;
   };
 
-  File(std::shared_ptr<arrow::io::RandomAccessFile> input, std::string file_name)
+  File(std::shared_ptr<arrow::io::RandomAccessFile> input, std::string file_name, Names names)
       : source(std::move(input)), name(std::move(file_name)) {
     const auto reader = Open();
     footer = reader->parquet_reader()->metadata();
     std::shared_ptr<arrow::Schema> found;
     Check(reader->GetSchema(&found));
     Schema imported = ImportSchema(*found);
+    if (names == Names::kAsColumns) MendNames(imported.fields);
     imported.Validate();
     int leaf = 0;
     for (Field& field : imported.fields) {
@@ -193,8 +202,10 @@ struct ParquetReader::File {
   std::vector<std::int64_t> first_rows{0};  // of each row group, then the count
 };
 
-ParquetReader::ParquetReader(std::shared_ptr<arrow::io::RandomAccessFile> file, std::string name)
-    : file_(NamingErrors(name, [&] { return std::make_shared<File>(std::move(file), name); })) {}
+ParquetReader::ParquetReader(std::shared_ptr<arrow::io::RandomAccessFile> file, std::string name,
+                             Names names)
+    : file_(NamingErrors(name,
+                         [&] { return std::make_shared<File>(std::move(file), name, names); })) {}
 
 const SchemaPtr& ParquetReader::schema() const { return file_->schema; }
 std::int64_t ParquetReader::rows() const { return file_->first_rows.back(); }

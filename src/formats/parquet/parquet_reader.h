@@ -21,8 +21,12 @@ class ParquetReader {
   /// is not trusted, pass each batch to CheckValues.
   using Cursor = std::function<std::optional<RowBatch>()>;
 
+  /// Whether the names in another writer's file go through ToColumnName.
+  enum class Names { kAsWritten, kAsColumns };
+
   /// Reads the footer. Throws Error, as cursors do, with `name` in the message.
-  ParquetReader(std::shared_ptr<arrow::io::RandomAccessFile> file, std::string name);
+  ParquetReader(std::shared_ptr<arrow::io::RandomAccessFile> file, std::string name,
+                Names names = Names::kAsWritten);
 
   /// The schema that Joist stored in the file, or else the one that ImportSchema gives.
   const SchemaPtr& schema() const;

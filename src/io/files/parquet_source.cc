@@ -11,10 +11,14 @@
 namespace joist::files {
 namespace {
 
+formats::ParquetReader OpenParquet(const InputFile& file) {
+  return {OpenFile(file), file.name, formats::ParquetReader::Names::kAsColumns};
+}
+
 class RowGroupReader final : public FileReader<Row> {
  public:
   RowGroupReader(const InputFile& file, RowDemand target)
-      : target_(std::move(target)), size_(file.size), reader_(OpenFile(file), file.name) {
+      : target_(std::move(target)), size_(file.size), reader_(OpenParquet(file)) {
     const std::vector<Field>& fields = reader_.schema()->fields;
     for (std::size_t i = 0; i < fields.size(); ++i) {
       const bool is_wanted = FindField(target_.schema->fields, fields[i].name).has_value();
@@ -43,7 +47,7 @@ class ParquetSource final : public FileSource<Row> {
   explicit ParquetSource(RowDemand target) : target_(std::move(target)) {}
 
   void Split(const InputFile& file, const Splitter<FilePiece>& emit) override {
-    const int groups = formats::ParquetReader(OpenFile(file), file.name).row_groups();
+    const int groups = OpenParquet(file).row_groups();
     for (int group = 0; group < groups; ++group) emit({.parts = {group, group + 1}});
     if (groups == 0) ReportProgress(file.size, 0);
   }
@@ -95,12 +99,9 @@ std::shared_ptr<FileSource<Row>> MakeParquetSource(RowDemand target) {
 }
 
 Schema MergeParquetSchemas(std::span<const InputFile> files, const Schema* hints) {
-  const auto schema_of = [](const InputFile& file) {
-    return formats::ParquetReader(OpenFile(file), file.name).schema();
-  };
-  Schema merged = *schema_of(files.front());
+  Schema merged = *OpenParquet(files.front()).schema();
   for (const InputFile& file : files.subspan(1)) {
-    const SchemaPtr schema = schema_of(file);
+    const SchemaPtr schema = OpenParquet(file).schema();
     if (*schema == merged) continue;
     MergeFields(merged.fields, schema->fields,
                 hints != nullptr ? std::span(hints->fields) : std::span<const Field>(), file.name);

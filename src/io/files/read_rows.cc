@@ -38,6 +38,9 @@ class NamedFormat final : public formats::TextFormat {
 
   std::unique_ptr<formats::Dialect> Settle(const formats::FileHead& head,
                                            const Schema* expected) const override {
+    if (head.text.starts_with("PAR1\x15")) {  // the mark, and the start of a page's header
+      throw Error(std::string(head.file) + ": is Parquet, not text; set format to parquet");
+    }
     const std::string_view text =
         absl::StripLeadingAsciiWhitespace(head.text.substr(formats::MeasureByteOrderMark(head)));
     const bool seems_json = !has_csv_options_ && (text.starts_with('{') || text.starts_with('['));
