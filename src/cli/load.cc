@@ -7,6 +7,7 @@
 #include "cli/progress.h"
 #include "joist/io/bigquery.h"
 #include "joist/io/files.h"
+#include "joist/io/files/source.h"
 #include "values/arrow_bridge.h"
 
 namespace joist::cli {
@@ -56,9 +57,11 @@ bigquery::WriteOptions TableFlags(const Call& call) {
 }
 
 void RefuseToOverwrite(const std::vector<std::string>& inputs, const std::string& failed_rows) {
-  for (const std::string& input : inputs) {
-    if (std::error_code absent; std::filesystem::equivalent(input, failed_rows, absent)) {
-      throw UsageError("--failed_rows would overwrite the input " + input);
+  std::error_code absent;
+  if (!std::filesystem::exists(failed_rows, absent)) return;
+  for (const files::InputFile& input : files::MatchFiles(inputs)) {
+    if (std::filesystem::equivalent(input.path, failed_rows, absent)) {
+      throw UsageError("--failed_rows would overwrite the input " + input.name);
     }
   }
 }
@@ -67,8 +70,8 @@ void RefuseToOverwrite(const std::vector<std::string>& inputs, const std::string
 
 void Load(const Call& call) {
   bigquery::WriteOptions write = TableFlags(call);
-  const auto failed_rows =
-      call.flags().Find("failed_rows", "load the good rows, and put the others in this file");
+  const auto failed_rows = call.flags().Find(
+      "failed_rows", "load the good rows, and put the others in this JSON lines file");
   ReadRowsOptions read = FileFlags(call.flags());
   call.ExpectOperands(2, call.operands.size());
 

@@ -43,6 +43,7 @@ def test_help(joist, tmp_path, words, shown):
         ("load in.csv local:a.b --max_failed_rows 5", "--failed_rows"),
         ("load in.csv local:a.b --failed_rows b --max_failed_rows 101%", "101%"),
         ("load in.csv local:a.b --failed_rows ./in.csv", "overwrite"),
+        ("load *.csv local:a.b --failed_rows in.csv", "overwrite the input in.csv"),
         ("load in.csv orders", "not a table name"),
         ("load in.csv a.b --bigquery_endpoint http://127.0.0.1:1", "names no project"),
         ("load in.csv p:a.b --bigquery_endpoint 127.0.0.1:1", "http://"),
