@@ -164,10 +164,11 @@ std::vector<Field> ParseJsonFields(std::string_view text) {
     throw UsageError(fmt::format("the schema is not valid JSON: {}", error.what()));
   }
   if (json.is_array()) return ReadFields(std::move(json));
+  if (json.contains("schema")) json = Document(json["schema"]);  // a table's resource
   if (!json.empty() && !json.contains("fields")) {
     throw UsageError("schema: expected a list of fields, or an object with \"fields\"");
   }
-  return ReadFields(std::move(json["fields"]));
+  return ReadFields(json.empty() ? Document() : std::move(json["fields"]));
 }
 
 std::string Schema::ToJson() const {

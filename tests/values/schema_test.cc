@@ -25,6 +25,7 @@ TEST(Schema, ReadsEveryFormOfAType) {
             "at:STRUCT<x:FLOAT64,y:ARRAY<STRUCT<z:RANGE<DATE>>>>,plain:STRING,n:ARRAY<INT64>");
   EXPECT_EQ(Schema::Parse(schema.ToString()), schema);
   EXPECT_EQ(Schema::Parse(schema.ToJson()), schema);
+  EXPECT_EQ(Schema::Parse(R"({"numRows":"0","schema":)" + schema.ToJson() + "}"), schema);
   EXPECT_EQ(DescribeType(schema.fields[4]), "STRUCT<x FLOAT64, y ARRAY<STRUCT<z RANGE<DATE>>>>");
 }
 
