@@ -1,4 +1,4 @@
-"""Files that another program writes or reads: Python's csv and gzip, and Arrow's zstd and Parquet."""
+"""Files that another program writes or reads: Python's csv and gzip, Arrow's zstd and Parquet."""
 
 import csv
 import gzip
