@@ -87,6 +87,17 @@ void AnyBatch::AssignWindows() {
   stamps.windows = std::move(windows);
 }
 
+void AnyBatch::InPieces(const std::function<void(AnyBatch&)>& visit) {
+  constexpr std::size_t kMostAssigned = 1 << 15;
+  std::vector<Window> windows;
+  if (stamps.assigner != nullptr) stamps.assigner->Assign(stamps.timestamps[0], windows);
+  if (windows.size() <= 1 || size_ * windows.size() <= kMostAssigned) return visit(*this);
+  const std::size_t step = kMostAssigned / windows.size() + 1;
+  for (std::size_t begin = 0; begin < size_; begin += step) {
+    visit(*Slice(begin, std::min(size_, begin + step)));
+  }
+}
+
 void AnyBatch::Encode(Encoder& out) {
   AssignWindows();
   out.Varint(size_);

@@ -120,7 +120,7 @@ void Options::MarkRequired(std::string_view name) {
   declaration.remark = "required";
 }
 
-template <class T>
+template <OptionType T>
 std::optional<T> Options::Find(std::string_view name, std::string_view help) {
   Declaration& declaration = Declare(name);
   declaration.placeholder = Spelling<T>::kPlaceholder;
@@ -139,7 +139,7 @@ std::optional<T> Options::Find(std::string_view name, std::string_view help) {
   return value;
 }
 
-template <class T>
+template <OptionType T>
 T Options::Get(std::string_view name, std::type_identity_t<T> fallback, std::string_view help) {
   if (const std::string shown = Spelling<T>::Show(fallback); !shown.empty()) {
     Declare(name).remark = "default: " + shown;

@@ -24,7 +24,7 @@ class Relay final : public Operator {
       batch.stamps.windows = {};
       batch.stamps.assigner = windows_ == GlobalWindows() ? nullptr : windows_.get();
     }
-    next_.Receive(batch);
+    batch.InPieces([this](AnyBatch& piece) { next_.Receive(piece); });
   }
 
  private:
@@ -168,14 +168,13 @@ bool CombinesEmptyInput(const AnyCollection& input) {
   return input.is_bounded() && IsGlobal(input.windowing());
 }
 
-void PrepareForView(const AnyCollection& keyed) {
+void PrepareForView(const AnyCollection& keyed, bool needs_earlier_panes) {
   Windowing& windowing = keyed.node().windowing;
   if (windowing.windows->merges()) {
     keyed.pipeline().Refuse("a side input cannot have windows that merge");
   }
   windowing.on_time_pane = windowing.closing_pane = EmptyPane::kSkip;
-  // Panes of a grouping are cumulative already, if they should be.
-  if (keyed.node().grouped) windowing.accumulation = Accumulation::kDiscarding;
+  if (!needs_earlier_panes) windowing.accumulation = Accumulation::kDiscarding;
 }
 
 const Step& AddView(const AnyCollection& panes, const ViewMaker* maker) {
@@ -184,11 +183,8 @@ const Step& AddView(const AnyCollection& panes, const ViewMaker* maker) {
   return panes.pipeline().AddStep(std::move(step));
 }
 
-void CheckSingleton(std::size_t count) {
-  if (count == 0) throw Error("a singleton side input is empty; give AsSingleton a default");
-  if (count > 1) {
-    throw Error(fmt::format("a singleton side input has {} elements", count));
-  }
+void ThrowSeveral(const char* what, std::size_t count) {
+  throw Error(fmt::format("{} has {} elements", what, count));
 }
 
 }  // namespace internal

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "joist/model/pipeline.h"
 #include "runners/local/job.h"
 #include "runners/local/keyed/partition.h"
@@ -10,15 +12,29 @@
 namespace joist {
 namespace {
 
-void ReportDropped(const Metrics& metrics) {
-  for (const MetricValue& metric : metrics.values) {
-    if (metric.name == local::kDroppedLate || metric.name == local::kDroppedClosed) {
-      Warn(fmt::format("step {} dropped {} elements that came after {}", metric.step, metric.value,
-                       metric.name == local::kDroppedLate ? "their window had expired"
-                                                          : "their trigger had finished"));
+/// Tells of dropped elements when they are first seen, then once a minute, and at the end.
+class DropReporter {
+ public:
+  void ReportIfDue(const Metrics& metrics) {
+    if (std::chrono::steady_clock::now() >= next_) Report(metrics);
+  }
+
+  void Report(const Metrics& metrics) {
+    for (const MetricValue& metric : metrics.values) {
+      const bool is_late = metric.name == local::kDroppedLate;
+      if (!is_late && metric.name != local::kDroppedClosed) continue;
+      if (std::exchange(reported_[{metric.step, is_late}], metric.value) == metric.value) continue;
+      Warn(fmt::format("step {} has dropped {} elements that came after {}", metric.step,
+                       metric.value,
+                       is_late ? "their window had expired" : "their trigger had finished"));
+      next_ = std::chrono::steady_clock::now() + std::chrono::minutes(1);
     }
   }
-}
+
+ private:
+  std::map<std::pair<std::string, bool>, std::int64_t> reported_;
+  std::chrono::steady_clock::time_point next_;
+};
 
 void CleanUp(std::vector<std::function<void()>>& cleanups) {
   for (; !cleanups.empty(); cleanups.pop_back()) {
@@ -43,6 +59,12 @@ RunResult Pipeline::Run(const RunControl& control) {
   if (std::exchange(has_run_, true)) throw UsageError("a pipeline runs only once");
   internal::MetricBook book;
   RunResult result;
+  DropReporter drops;
+  RunControl watched = control;
+  watched.on_progress = [&](const Metrics& metrics) {
+    drops.ReportIfDue(metrics);
+    if (control.on_progress) control.on_progress(metrics);
+  };
   try {
     const internal::CancellationScope cancellation(should_cancel_);
     const local::Settings settings = local::Settings::From(options_);
@@ -53,15 +75,16 @@ RunResult Pipeline::Run(const RunControl& control) {
       for (; !plans_.empty(); plans_.pop_front()) plans_.front()();
     }
     ThrowIfCancelled();
-    result.snapshot = local::RunJob(graph_, settings, control, should_cancel_, book);
+    result.snapshot = local::RunJob(graph_, settings, watched, should_cancel_, book);
   } catch (...) {
     CleanUp(cleanups_);
+    drops.Report(book.Read());
     if (should_cancel_()) throw Cancelled();
     throw;
   }
   CleanUp(cleanups_);
   result.metrics = book.Read();
-  ReportDropped(result.metrics);
+  drops.Report(result.metrics);
   return result;
 }
 

@@ -29,6 +29,57 @@ TEST(Basics, AThrowingFunctionHasDeadLetters) {
   p.Run();
 }
 
+struct Once {
+  bool odd;
+};
+
+struct FailsOnOddRows {
+  static void Process(const RowBatch& rows, Output<Row>& out) {
+    out.Emit(rows);
+    for (std::int64_t i = 0; i < rows.size(); ++i) {
+      if (rows.column(0).Bool(i)) throw Error("odd");
+    }
+  }
+};
+
+struct FailsTheSecondTime {
+  struct State {
+    ValueState<bool> seen;
+  };
+  static void Process(const Pair& pair, State& state, Output<int>& out) {
+    out.Emit(pair.value);
+    if (!state.seen.empty()) throw Error("again");
+    state.seen.Write(true);
+  }
+};
+
+struct FailsAfterOneClaim {
+  static OffsetRange InitialRestriction(int size) { return {0, size}; }
+  static void Process(int /*size*/, Tracker<OffsetRange>& tracker, Output<int>& out) {
+    if (tracker.TryClaim(0)) out.Emit(0);
+    throw Error("cut");
+  }
+};
+
+TEST(Basics, EveryKindOfDoFnHasDeadLetters) {
+  TestPipeline p;
+  const auto [rows, bad_rows] =
+      p | Create({Once{true}, Once{false}}) | ToRows() | ParDo(FailsOnOddRows()).WithFailures();
+  PAssert(rows | Map(&Row::ToJson)).ContainsInAnyOrder({R"({"odd":false})"});
+  PAssert(bad_rows | Map(&Failure<Row>::error_message)).ContainsInAnyOrder({"odd"});
+
+  const auto [firsts, repeats] = p | Create({"k", "k"}) |
+                                 Map([](std::string_view key) { return KV{key, 1}; }) |
+                                 ParDo(FailsTheSecondTime()).WithFailures();
+  PAssert(firsts).ContainsInAnyOrder({1});
+  PAssert(repeats).ContainsInAnyOrder({{{"k", 1}, "again"}});
+
+  const auto [claimed, cut] = p | Create({5}) | ParDo(FailsAfterOneClaim()).WithFailures();
+  PAssert(claimed).ContainsInAnyOrder({0});
+  PAssert(cut).ContainsInAnyOrder({{5, "cut"}});
+  p.Run();
+}
+
 struct BufferUntilFinish {
   void Process(const Pair& pair, Instant timestamp, Window window, Output<int>& /*out*/) {
     held.push_back({pair.value, timestamp, window});

@@ -35,6 +35,22 @@ TEST(Partition, RefusesAChoiceOutOfRange) {
   EXPECT_THAT(ErrorOf([&] { p.Run(); }), HasSubstr("partition 2 was chosen"));
 }
 
+TEST(Wait, AnElementInNoWindowHoldsNothingUp) {
+  TestPipeline p({"--checking=false"});
+  const auto events = p |
+                      TestStream<Pair>()
+                          .AddTimestamped(Events({5}))
+                          .AddTimestamped(Events({10}))
+                          .AdvanceWatermarkTo(At(20))
+                          .AdvanceProcessingTime(1s)
+                          .AdvanceWatermarkToInfinity() |
+                      WindowInto(SlidingWindows(1s, 10s));
+  PAssert(events | WaitOn(events) | CombineGlobally(Count()) |
+          Map([](std::int64_t /*count*/, Bundle& bundle) { return bundle.Now(); }))
+      .ContainsInAnyOrder({At(0)});
+  p.Run();
+}
+
 TEST(Wait, HoldsElementsUntilTheSignalsWindowCloses) {
   TestPipeline p;
   const auto events = p |

@@ -23,6 +23,14 @@ TEST(Windows, SlidingPutsAnElementInEach) {
   p.Run();
 }
 
+TEST(Windows, ThousandsMayOverlap) {
+  TestPipeline p({"--checking=false"});
+  PAssert(Timed(p, std::vector<Pair>(20, {"a", 1})) | WindowInto(SlidingWindows(2000s, 1s)) |
+          CombinePerKey(Count()) | WindowInto(GlobalWindows()) | Values() | CombineGlobally(Sum()))
+      .ContainsInAnyOrder({40'000});
+  p.Run();
+}
+
 TEST(Windows, SessionsMergeForEachKeyAndOnlyOnce) {
   TestPipeline p;
   const auto groups = Timed(p, {{"a", 0}, {"a", 8}, {"a", 4}, {"a", 13}, {"b", 4}}) |
@@ -118,6 +126,25 @@ TEST(SideInputs, AnExpiredElementIsDroppedRatherThanGivenTheDefault) {
   PAssert(numbers | Named("Read", Map([](int /*number*/, int side) { return side; }, largest)))
       .ContainsInAnyOrder({1});
   EXPECT_EQ(p.Run().metrics.Total("dropped_late_elements", "Read"), 1);
+}
+
+TEST(SideInputs, AnAccumulatingMapKeepsEveryKeysLatestValue) {
+  TestPipeline p;
+  const auto events = p |
+                      TestStream<Pair>()
+                          .AddTimestamped({{{"a", 1}, At(1)}, {{"b", 2}, At(2)}})
+                          .AdvanceWatermarkTo(At(10))
+                          .AddTimestamped({{{"b", 5}, At(3)}})
+                          .AdvanceWatermarkToInfinity() |
+                      WindowInto({.windows = FixedWindows(10s),
+                                  .accumulation = Accumulation::kAccumulating,
+                                  .allowed_lateness = 1h});
+  const auto read = [](const Pair& /*event*/, const MapView<std::string, std::int64_t>& sums) {
+    return sums.Find("a").value_or(0) * 10 + sums.Find("b").value_or(0);
+  };
+  PAssert(events | Map(read, events | CombinePerKey(Sum()) | AsMap()))
+      .ContainsInAnyOrder({12, 12, 17});
+  p.Run();
 }
 
 TEST(SideInputs, ChangeSlowly) {

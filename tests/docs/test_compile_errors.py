@@ -7,8 +7,10 @@ from support.compiler import compile_source
 PROGRAM = """
 #include "joist/io/files.h"
 #include "joist/joist.h"
+#include "joist/model/library/elements.h"
 using namespace joist;
 struct TakesText {{ void Process(const std::string&) {{}} }};
+struct Buffers {{ void Process(double, Output<int>&) {{}} void FinishBundle(auto&) {{}} }};
 void Build(Pipeline& p) {{
   p | Create({{1.5}}) | {transform} | Map([](auto x) {{ return x; }}) | CountPerElement();
 }}
@@ -26,6 +28,9 @@ void Build(Pipeline& p) {{
         ("ParDo(TakesText())", "Process does not take"),
         ("GroupByKey()", "takes a collection of KV"),
         ("CombineGlobally(TakesText())", "does not take these values"),
+        ("CombineGlobally([](int a, int b) { return a + b; })", "does not take these values"),
+        ("WithKeys([](int narrowed) { return narrowed; })", "does not take this input"),
+        ("ParDo(Buffers())", "neither templates nor overloaded"),
         ('WriteCsv({.path = "a.csv"})', "rows are plain structs"),
         ('WriteText({.path = "a.txt"})', "does not take this input"),
     ],

@@ -42,7 +42,10 @@ template <class T, class Fn>
 auto CombineFnFor(const Fn& fn) {
   if constexpr (requires { fn.template For<T>(); }) {
     return fn.template For<T>();
-  } else if constexpr (std::is_invocable_r_v<T, const Fn&, const T&, const T&>) {
+  } else if constexpr (requires {
+                         requires Preserves<Fn, T, T> &&
+                                      Takes<T, std::invoke_result_t<const Fn&, const T&, const T&>>;
+                       }) {
     return ReduceFn<T, Fn>{fn};
   } else {
     return fn;
@@ -56,6 +59,8 @@ consteval bool Combines() {
     fn.Merge(held, std::as_const(held));
     fn.Extract(std::as_const(held));
     requires Codable<decltype(held)>;
+    requires !requires { &Fn::Add; } ||
+                 Takes<typename ParamsOf<decltype(&Fn::Add)>::template At<1>, const T&>;
   };
   static_assert(kFits,
                 "joist: the combining function does not take these values, or its accumulator "
@@ -189,8 +194,12 @@ class CombineGlobally {
       auto partials = PreCombined<Unit, ElementAsValue>(input, fn);
       if (CombinesEmptyInput(input)) {
         using Pair = typename decltype(partials)::Element;
+        // Its timestamp is one that the combiner never prefers.
+        const bool earliest = input.windowing().timestamps == TimestampCombiner::kEarliest;
         const auto nothing =
-            input.pipeline() | Impulse() | Map([fn](Unit) { return Pair{{}, {fn->Create()}}; });
+            input.pipeline() | Impulse() | FlatMap([fn, earliest](Unit, Output<Pair>& out) {
+              out.EmitAt({{}, {fn->Create()}}, earliest ? Window().max_timestamp() : kMinInstant);
+            });
         nothing.node().windowing = input.windowing();
         partials = Flatten(partials, nothing);
       }

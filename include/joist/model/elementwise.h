@@ -111,9 +111,11 @@ struct Elementwise {
                   "joist: the function does not take this collection's elements, followed by its "
                   "side inputs. Take the element by value or const reference, as its own type");
     constexpr bool kCallable = std::is_invocable_v<const F&, Params...>;
-    static_assert(!kFits || kCallable,
-                  "joist: the function cannot be called as const with this collection's elements. "
-                  "Many threads share it, so mutable state belongs in a DoFn");
+    static_assert(
+        !kFits || kCallable,
+        "joist: the function cannot be called as const with this collection's elements. "
+        "Many threads share it, so mutable state belongs in a DoFn. With an `auto` parameter "
+        "it takes only the element and its side inputs");
     if constexpr (kFits && kCallable) {
       using Result = std::invoke_result_t<const F&, Params...>;
       if constexpr (Kind::template Returns<Result, List<Params...>>()) {

@@ -213,6 +213,13 @@ struct Coder<Iterable<T>> {
 
   static Iterable<T> Decode(Decoder& in) { return Coder<internal::Bag<T>>::Decode(in).Read(); }
 
+  static void Unshare(Iterable<T>& values) {
+    if (!values.store_ || values.end_ - values.begin_ == values.store_->values.size()) return;
+    internal::Bag<T> own;
+    for (const T& value : values) own.Add(value);
+    values = own.Read();
+  }
+
   static std::size_t HeapBytes(const Iterable<T>& values) {
     std::size_t total = (values.end_ - values.begin_) * sizeof(T);
     if constexpr (!std::is_trivially_copyable_v<T>) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <compare>
+#include <concepts>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -8,12 +9,27 @@
 #include "joist/model/time.h"
 
 namespace joist {
+
+template <class K, class V>
+struct KV;
+
 namespace internal {
+
+template <class T>
+struct OwnerOf {
+  using Type = std::conditional_t<std::is_same_v<T, std::string_view> ||
+                                      std::is_same_v<std::decay_t<T>, const char*>,
+                                  std::string, T>;
+};
 
 /// The type that a collection keeps for a value that a function returns.
 template <class T>
-using Owned = std::conditional_t<std::is_convertible_v<T, std::string_view>, std::string,
-                                 std::remove_cvref_t<T>>;
+using Owned = typename OwnerOf<std::remove_cvref_t<T>>::Type;
+
+template <class K, class V>
+struct OwnerOf<KV<K, V>> {
+  using Type = KV<Owned<K>, Owned<V>>;
+};
 
 }  // namespace internal
 
@@ -26,10 +42,18 @@ struct KV {
   V value;
 
   auto operator<=>(const KV&) const = default;
+
+  /// So that a function may return `KV{word, 1}` for a word that it took as a view.
+  template <std::same_as<internal::Owned<KV>> Owner>
+  operator Owner() const
+    requires(!std::is_same_v<Owner, KV>)
+  {
+    return {internal::Owned<K>(key), internal::Owned<V>(value)};
+  }
 };
 
 template <class K, class V>
-KV(K, V) -> KV<internal::Owned<K>, internal::Owned<V>>;
+KV(K, V) -> KV<K, V>;
 
 template <class T>
 struct Timestamped {

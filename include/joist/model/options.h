@@ -20,6 +20,12 @@ struct ByteSize {
   std::int64_t bytes = 0;
 };
 
+template <class T>
+concept OptionType =
+    std::is_same_v<T, std::string> || std::is_same_v<T, bool> || std::is_same_v<T, int> ||
+    std::is_same_v<T, std::int64_t> || std::is_same_v<T, double> || std::is_same_v<T, Duration> ||
+    std::is_same_v<T, ByteSize>;
+
 /// Thrown by Pipeline::Run in place of running, with the text that `--help` asks for.
 class HelpRequested : public Error {
  public:
@@ -30,7 +36,6 @@ class HelpRequested : public Error {
 ///
 /// Asking for an option declares it, so a program and the transforms that it applies each declare
 /// their own while the pipeline is built. Unknown and missing flags are reported when it is run.
-/// An option is a std::string, bool, int, std::int64_t, double, Duration (`90s`) or ByteSize.
 class Options {
  public:
   Options() = default;
@@ -44,14 +49,14 @@ class Options {
   void SetDefault(const std::string& name, const std::string& value);
 
   /// Each of these throws UsageError for a value that is not a T.
-  template <class T = std::string>
+  template <OptionType T = std::string>
   std::optional<T> Find(std::string_view name, std::string_view help);
 
-  template <class T = std::string>
+  template <OptionType T = std::string>
   T Get(std::string_view name, std::type_identity_t<T> fallback, std::string_view help);
 
   /// If the flag is missing this returns an empty value, and the run is refused.
-  template <class T = std::string>
+  template <OptionType T = std::string>
   T Require(std::string_view name, std::string_view help) {
     std::optional<T> value = Find<T>(name, help);
     MarkRequired(name);
@@ -59,7 +64,7 @@ class Options {
   }
 
   /// A required option that is read when the pipeline is run, so it may be set until then.
-  template <class T = std::string>
+  template <OptionType T = std::string>
   ValueProvider<T> AtRunTime(std::string_view name, std::string_view help) {
     Require<T>(name, help);
     return ValueProvider<T>::Lazy(

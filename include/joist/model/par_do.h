@@ -59,6 +59,26 @@ consteval bool AllCodable(List<Outs...> /*types*/) {
   return kCodable;
 }
 
+struct OptionalMethods {
+  int Setup, StartBundle, FinishBundle, Teardown, OnWindowExpiration, Split, IsUnbounded;
+};
+
+/// A name is ambiguous here if the DoFn has it in any form.
+template <class Fn>
+struct BothNames : Fn, OptionalMethods {};
+
+/// Whether the address of each optional method can be taken, without which it is never called.
+template <class Fn, class Both = BothNames<Fn>>
+concept HasPlainMethods =
+    std::is_final_v<Fn> ||
+    ((requires { &Both::Setup; } || requires { &Fn::Setup; }) &&
+     (requires { &Both::StartBundle; } || requires { &Fn::StartBundle; }) &&
+     (requires { &Both::FinishBundle; } || requires { &Fn::FinishBundle; }) &&
+     (requires { &Both::Teardown; } || requires { &Fn::Teardown; }) &&
+     (requires { &Both::OnWindowExpiration; } || requires { &Fn::OnWindowExpiration; }) &&
+     (!SplittableDoFn<Fn> || ((requires { &Both::Split; } || requires { &Fn::Split; }) &&
+     (requires { &Both::IsUnbounded; } || requires { &Fn::IsUnbounded; }))));
+
 template <class In, class Fn, class... Sides>
 consteval bool ProcessFits() {
   using Params = ParamsOf<decltype(&Fn::Process)>;
@@ -78,21 +98,21 @@ auto ApplyDoFn(PCollection<In> input, const std::function<Fn()>& make, const Sid
   using Outs = decltype(WithFailureOutput<In, kCatches>(Own()));
   Pipeline& pipeline = input.pipeline();
   if constexpr (SplittableDoFn<Fn>) {
-    static_assert(!kCatches, "joist: a splittable DoFn has no WithFailures");
     using Pair = PairWithRestrictions<In, Fn>;
     const auto work = [&] {
       const Pipeline::Scope scope(pipeline, "Split");
       return ApplyDoFn<false>(input, std::function([make] { return Pair{make()}; }), {});
     }();
     if constexpr (requires { &Fn::IsUnbounded; }) work.node().bounded &= !make().IsUnbounded();
-    Step& step = AddParDoStep(work, Step::Kind::kSplittableParDo, sides,
-                              FactoryOf<SplittableOperator<In, Fn, Outs, Sides...>>(make));
+    Step& step =
+        AddParDoStep(work, Step::Kind::kSplittableParDo, sides,
+                     FactoryOf<SplittableOperator<In, Fn, kCatches, Outs, Sides...>>(make));
     return AddOutputs(pipeline, step, Outs());
   } else if constexpr (StatefulDoFn<Fn>) {
-    static_assert(!kCatches, "joist: a stateful DoFn has no WithFailures");
     if constexpr (kIsA<In, KV>) {
-      Step& step = AddParDoStep(input, Step::Kind::kStatefulParDo, sides,
-                                FactoryOf<StatefulOperator<In, Fn, Outs, Sides...>>(make));
+      Step& step =
+          AddParDoStep(input, Step::Kind::kStatefulParDo, sides,
+                       FactoryOf<StatefulOperator<In, Fn, kCatches, Outs, Sides...>>(make));
       step.keys.reset(static_cast<KeyCoder*>(new KeyCoderOf<typename In::Key, typename In::Value>));
       return AddOutputs(pipeline, step, Outs());
     } else {
@@ -125,13 +145,15 @@ struct ParDoTransform {
   std::string name() const { return ShortName(typeid(Fn)); }
 
   /// Adds a last output of Failure<T>, for the elements on which Process throws. What it emitted
-  /// for them is dropped.
+  /// for them is dropped, except by a splittable DoFn. Changes to state stay.
   ParDoTransform<Fn, true, Sides...> WithFailures() const { return {make, sides}; }
 
   template <class In>
   auto Expand(PCollection<In> input) const {
     static_assert(DoFn<Fn>, "joist: a DoFn needs one method Process, which is not a template");
     if constexpr (DoFn<Fn>) {
+      static_assert(HasPlainMethods<Fn>,
+                    "joist: a DoFn's methods must be public, and neither templates nor overloaded");
       constexpr bool kFits = ProcessFits<In, Fn, Sides...>();
       static_assert(kFits,
                     "joist: the DoFn's Process does not take this collection's elements. It takes "

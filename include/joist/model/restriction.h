@@ -67,7 +67,7 @@ struct Continuation {
 enum class Watermarks { kManual, kOutputTimestamps, kWallTime };
 
 namespace internal {
-template <class In, class Fn, class Outs, class... Sides>
+template <class In, class Fn, bool kCatches, class Outs, class... Sides>
 class SplittableOperator;
 }
 
@@ -88,14 +88,14 @@ class Tracker {
     return remaining_.TryClaim(position);
   }
 
-  /// Says that the input has ended, so what is left needs no claim.
+  /// Says that the input has ended, so what is left of restriction() needs no claim.
   void Finish() { finished_ = true; }
 
   /// Promises that no later output of this restriction has an earlier timestamp.
   void AdvanceWatermark(Instant watermark) { watermark_ = std::max(watermark_, watermark); }
 
  private:
-  template <class In, class Fn, class Outs, class... Sides>
+  template <class In, class Fn, bool kCatches, class Outs, class... Sides>
   friend class internal::SplittableOperator;
 
   Tracker(R restriction, Instant watermark)

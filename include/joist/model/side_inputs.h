@@ -10,7 +10,8 @@
 #include "joist/model/view.h"
 
 // Transforms that turn a collection into a View. An element reads the side input's window that
-// matches its own, and waits until that has fired or passed. Each later firing replaces the value.
+// matches its own, and waits until that has fired or passed. A later firing replaces the value,
+// or in accumulating mode adds to it.
 namespace joist {
 
 /// Values by key. Any thread may look them up, and they need not fit in memory.
@@ -59,31 +60,52 @@ class MultimapView {
     return found.Read();
   }
 
-  bool has_repeated_key() const {
-    return stored_ ? stored_->has_repeated_key() : index_->has_repeated_key();
-  }
-
  private:
   std::shared_ptr<internal::KeyIndex> index_ = std::make_shared<internal::KeyIndex>();
   std::shared_ptr<internal::ValueStore<V>> values_ = std::make_shared<internal::ValueStore<V>>();
   std::shared_ptr<internal::StoredTable> stored_;
 };
 
-/// One value for each key.
+namespace internal {
+
+/// A value with the index of its pane.
+template <class T>
+using Fired = KV<std::int64_t, T>;
+
+/// The value of the latest pane, which must have no other. `what` is for that error.
+template <class T>
+std::optional<T> OnlyLatest(const Iterable<Fired<T>>& values, const char* what) {
+  std::optional<T> latest;
+  std::int64_t pane = -1;
+  std::size_t count = 0;
+  for (const Fired<T>& value : values) {
+    if (value.key > pane) {
+      latest.emplace(value.value);
+      pane = value.key;
+      count = 0;
+    }
+    if (value.key == pane) ++count;
+  }
+  if (count > 1) ThrowSeveral(what, count);
+  return latest;
+}
+
+}  // namespace internal
+
+/// One value for each key: that of its latest pane.
 template <class K, class V>
 class MapView {
  public:
-  MapView(const Iterable<KV<K, V>>& pairs, internal::ViewStorage& storage) : all_(pairs, storage) {
-    if (all_.has_repeated_key()) throw Error("a map side input has a key twice; use AsMultimap");
-  }
+  MapView(const Iterable<KV<K, internal::Fired<V>>>& pairs, internal::ViewStorage& storage)
+      : all_(pairs, storage) {}
 
+  /// Throws Error for a key that has several values.
   std::optional<V> Find(const K& key) const {
-    const Iterable<V> values = all_.Find(key);
-    return values.empty() ? std::nullopt : std::optional<V>(*values.begin());
+    return internal::OnlyLatest(all_.Find(key), "a key of a map side input");
   }
 
  private:
-  MultimapView<K, V> all_;
+  MultimapView<K, internal::Fired<V>> all_;
 };
 
 namespace internal {
@@ -95,45 +117,27 @@ struct UnderOneKey {
 
 /// `make` turns the values that `key` gives for a window's elements into the side input.
 template <class In, class Make, class Key = UnderOneKey<In>>
-auto MakeView(PCollection<In> input, Make make, Key key = {}) {
+auto MakeView(PCollection<In> input, Make make, Key key = {}, bool needs_earlier_panes = true) {
   const auto keyed = input | Named("Key", Map(std::move(key)));
   using T = typename decltype(keyed)::Element::Value;
   using V = std::invoke_result_t<const Make&, const Iterable<T>&, ViewStorage&>;
+  using Panes = Batch<KV<Unit, Iterable<T>>>;
 
   struct Maker final : ViewMaker {
     explicit Maker(Make make) : make(std::move(make)) {}
     std::shared_ptr<const void> MakeValue(AnyBatch* pane, ViewStorage& storage) const override {
-      using Panes = Batch<KV<Unit, Iterable<T>>>;
       const Iterable<T> values = pane ? static_cast<Panes&>(*pane)[0].value : Iterable<T>();
       return std::make_shared<const V>(make(values, storage));
+    }
+    bool IsPaged(AnyBatch& pane) const override {
+      return static_cast<Panes&>(pane)[0].value.is_paged();
     }
     Make make;
   };
 
-  PrepareForView(keyed);
+  PrepareForView(keyed, needs_earlier_panes);
   return View<V>(AddView(keyed | GroupByKey(), new Maker(std::move(make))));
 }
-
-/// Takes values by the index of their pane, since two firings may arrive together.
-template <class T>
-struct SingletonOf {
-  T operator()(const Iterable<KV<std::int64_t, T>>& values, ViewStorage& /*storage*/) const {
-    if (values.empty() && fallback) return *fallback;
-    std::optional<KV<std::int64_t, T>> latest;
-    std::size_t count = 0;
-    for (const KV<std::int64_t, T>& value : values) {
-      if (!latest || value.key > latest->key) {
-        latest = value;
-        count = 0;
-      }
-      if (value.key == latest->key) ++count;
-    }
-    CheckSingleton(count);
-    return std::move(latest->value);
-  }
-
-  std::optional<T> fallback;
-};
 
 }  // namespace internal
 
@@ -147,11 +151,18 @@ class AsSingleton {
 
   template <class T>
   View<T> Expand(PCollection<T> input) const {
-    internal::SingletonOf<T> make;
-    if constexpr (!std::is_void_v<Fallback>) make.fallback.emplace(fallback_);
-    return internal::MakeView(input, std::move(make), [](T value, Pane pane) {
-      return KV<Unit, KV<std::int64_t, T>>{{}, {pane.index, std::move(value)}};
-    });
+    using namespace internal;
+    std::optional<T> fallback;
+    if constexpr (!std::is_void_v<Fallback>) fallback.emplace(fallback_);
+    const auto make = [fallback](const Iterable<Fired<T>>& values, ViewStorage& /*storage*/) -> T {
+      if (!values.empty()) return *OnlyLatest(values, "a singleton side input");
+      if (!fallback) throw Error("a singleton side input is empty; give AsSingleton a default");
+      return *fallback;
+    };
+    const auto key = [](T value, Pane pane) {
+      return KV<Unit, Fired<T>>{{}, {pane.index, std::move(value)}};
+    };
+    return MakeView(input, make, key, /*needs_earlier_panes=*/!input.node().grouped);
   }
 
  private:
@@ -179,24 +190,31 @@ struct AsList {
   }
 };
 
-namespace internal {
-
-template <template <class, class> class Lookup>
-struct AsLookup {
+/// KV<K, V> as a MapView<K, V>.
+struct AsMap {
   template <class K, class V>
-  View<Lookup<K, V>> Expand(PCollection<KV<K, V>> input) const {
-    return MakeView(input, [](const Iterable<KV<K, V>>& pairs, ViewStorage& storage) {
-      return Lookup<K, V>(pairs, storage);
-    });
+  View<MapView<K, V>> Expand(PCollection<KV<K, V>> input) const {
+    using Entry = KV<K, internal::Fired<V>>;
+    return internal::MakeView(
+        input,
+        [](const Iterable<Entry>& pairs, internal::ViewStorage& storage) {
+          return MapView<K, V>(pairs, storage);
+        },
+        [](KV<K, V>&& pair, Pane pane) {
+          return KV<Unit, Entry>{{}, {std::move(pair.key), {pane.index, std::move(pair.value)}}};
+        });
   }
 };
 
-}  // namespace internal
-
-/// KV<K, V> as a MapView<K, V>. A key that occurs twice is an error.
-struct AsMap : internal::AsLookup<MapView> {};
-
 /// KV<K, V> as a MultimapView<K, V>.
-struct AsMultimap : internal::AsLookup<MultimapView> {};
+struct AsMultimap {
+  template <class K, class V>
+  View<MultimapView<K, V>> Expand(PCollection<KV<K, V>> input) const {
+    return internal::MakeView(input,
+                              [](const Iterable<KV<K, V>>& pairs, internal::ViewStorage& storage) {
+                                return MultimapView<K, V>(pairs, storage);
+                              });
+  }
+};
 
 }  // namespace joist

@@ -176,6 +176,31 @@ T Decode(Decoder& in) {
   }
 }
 
+namespace internal {
+
+/// Has each part of a value that shares a larger whole, as an Iterable of a group does, copy its
+/// own part. So a value that is kept holds no more memory than HeapBytes says.
+template <class T>
+void Unshare(T& value) {
+  if constexpr (requires { Coder<T>::Unshare(value); }) {
+    Coder<T>::Unshare(value);
+  } else if constexpr (std::is_const_v<T> || HasOwnCoder<T> || std::is_trivially_copyable_v<T>) {
+    return;
+  } else if constexpr (kIsA<T, std::optional>) {
+    if (value) Unshare(*value);
+  } else if constexpr (Container<T>) {
+    if constexpr (!std::is_trivially_copyable_v<typename T::value_type>) {
+      for (auto& item : value) Unshare(item);
+    }
+  } else if constexpr (kIsA<T, std::variant>) {
+    std::visit([](auto& held) { Unshare(held); }, value);
+  } else {
+    std::apply([](auto&... member) { (Unshare(member), ...); }, Tie(value));
+  }
+}
+
+}  // namespace internal
+
 /// About how much memory a value holds beyond its own size.
 template <class T>
 std::size_t HeapBytes(const T& value) {

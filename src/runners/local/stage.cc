@@ -44,7 +44,7 @@ std::unique_ptr<Driver> Stages::NewDriver(Stage& stage, Storage& storage, bool c
     case Step::Kind::kTestStream:
       return std::make_unique<TestStreamDriver>(root);
     case Step::Kind::kView:
-      return std::make_unique<ViewDriver>(root);
+      return std::make_unique<ViewDriver>(root, storage);
     case Step::Kind::kGroupByKey:
     case Step::Kind::kStatefulParDo:
       return NewKeyedDriver(root, storage, checking);

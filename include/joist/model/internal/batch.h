@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -47,6 +48,8 @@ class AnyBatch {
   std::unique_ptr<AnyBatch> Select(std::span<const std::uint32_t> indices);
   /// Leaves each element in exactly one window, stated in `stamps`, by copying it as needed.
   void AssignWindows();
+  /// Visits this batch, or else slices of it that AssignWindows cannot make very large.
+  void InPieces(const std::function<void(AnyBatch&)>& visit);
 
   void Encode(Encoder& out);
   /// Fills an empty batch.

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -112,6 +113,39 @@ class DoFnOperator<Fn, List<Outs...>, Sides...> : public DoFnOperatorBase {
     });
   }
 
+  /// Returns the message if `call` throws, having dropped what it emitted unless `keeps_output`.
+  template <class Body>
+  std::optional<std::string> Attempt(const Body& call, bool keeps_output = false) {
+    if (!keeps_output) HoldOutputs();
+    try {
+      call();
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const StepError&) {
+      throw;
+    } catch (const std::exception& error) {
+      ReleaseOutputs(keeps_output);
+      return error.what();
+    }
+    ReleaseOutputs(true);
+    return std::nullopt;
+  }
+
+  /// Calls Process with an element and `rest`. If it throws, the last output takes the element.
+  template <class In, class... Rest>
+  void ProcessOrDivert(In element, Rest&... rest) {
+    const auto error = Attempt([&] {
+      if constexpr (std::is_rvalue_reference_v<typename Params::template At<0>>) {
+        Process(In(element), rest...);
+      } else {
+        Process(std::as_const(element), rest...);
+      }
+    });
+    if (error) failures().Emit({std::move(element), *error});
+  }
+
+  auto& failures() { return std::get<sizeof...(Outs) - 1>(outputs_); }
+
   Fn fn_;
   std::tuple<Output<Outs>...> outputs_;
 
@@ -158,12 +192,12 @@ class ParDoOperator final : public DoFnOperator<Fn, Outs, Sides...> {
     auto& batch = static_cast<Batch<In>&>(any);
     const bool varies = this->BeginBatch(batch, Base::kNeedsWindows || kCatches);
     if constexpr (std::is_same_v<In, Row> && std::is_same_v<First, RowBatch>) {
-      this->ForEachRun(batch, [this](const RowBatch& rows) { this->Process(RowBatch(rows)); });
+      this->ForEachRun(batch, [this](const RowBatch& rows) { ProcessRows(rows); });
     } else {
       batch.ForEach([&]<class Element>(std::size_t index, Element&& element) {
         if (varies) this->Seek(batch.stamps, index);
         if constexpr (kCatches) {
-          ProcessOrDivert(In(std::forward<Element>(element)));
+          this->ProcessOrDivert(In(std::forward<Element>(element)));
         } else if constexpr (std::is_same_v<In, std::string> &&
                              !std::is_same_v<First, std::string_view>) {
           text_ = element;
@@ -177,21 +211,18 @@ class ParDoOperator final : public DoFnOperator<Fn, Outs, Sides...> {
   }
 
  private:
-  void ProcessOrDivert(In element) {
-    this->HoldOutputs();
-    try {
-      if constexpr (std::is_rvalue_reference_v<typename Base::Params::template At<0>>) {
-        this->Process(In(element));
-      } else {
-        this->Process(std::as_const(element));
+  /// A batch that fails is tried again a row at a time.
+  void ProcessRows(const RowBatch& rows) {
+    if constexpr (kCatches) {
+      if (!this->Attempt([&] { this->Process(RowBatch(rows)); })) return;
+      rows.ThrowIfRejected();
+      for (std::int64_t i = 0; i < rows.size(); ++i) {
+        const auto error = this->Attempt([&] { this->Process(rows.Slice(i, i + 1)); });
+        if (error) this->failures().Emit({Row(rows, i), *error});
       }
-    } catch (const Cancelled&) {
-      throw;
-    } catch (const std::exception& error) {
-      this->ReleaseOutputs(false);
-      return std::get<Outs::kSize - 1>(this->outputs_).Emit({std::move(element), error.what()});
+    } else {
+      this->Process(RowBatch(rows));
     }
-    this->ReleaseOutputs(true);
   }
 
   std::string text_;

@@ -75,7 +75,7 @@ class KeyColumn {
 
   template <class K>
   void Add(const K& key) {
-    if constexpr (std::is_convertible_v<K, std::string_view>) {
+    if constexpr (std::is_same_v<K, std::string> || std::is_same_v<K, std::string_view>) {
       AddBytes(key);
     } else if constexpr (IsRawKey<K>()) {
       AddBytes({reinterpret_cast<const char*>(&key), sizeof(K)});
@@ -169,6 +169,7 @@ class KeyCoderOf final : public KeyCoder {
   void Scatter(AnyBatch& batch, const std::uint32_t* partitions,
                AnyBatch* const* targets) const override {
     static_cast<Pairs&>(batch).ForEach([&](std::size_t index, KV<K, V>&& pair) {
+      Unshare(pair.value);
       auto& target = static_cast<Pairs&>(*targets[partitions[index]]);
       target.Add(std::move(pair));
       target.PrefetchNext();

@@ -94,4 +94,10 @@ consteval bool Accepts() {
   }
 }
 
+/// Whether a callable takes exactly these values, with no conversion that could change one.
+template <class F, class... Values>
+concept Preserves =
+    std::is_invocable_v<const F&, const Values&...> &&
+    Accepts<decltype(DeclaredParams<F, List<const Values&...>>()), const Values&...>();
+
 }  // namespace joist::internal

@@ -50,7 +50,7 @@ struct PairWithRestrictions {
 [[noreturn]] void ThrowUnclaimedWork();
 
 /// The second half: processes restrictions, giving up their ends as the runner advises.
-template <class In, class Fn, class Outs, class... Sides>
+template <class In, class Fn, bool kCatches, class Outs, class... Sides>
 class SplittableOperator final : public DoFnOperator<Fn, Outs, Sides...> {
   using Base = DoFnOperator<Fn, Outs, Sides...>;
   using Restriction = RestrictionOf<Fn>;
@@ -73,11 +73,14 @@ class SplittableOperator final : public DoFnOperator<Fn, Outs, Sides...> {
   void Run(Item& work) {
     Tracker<Restriction> tracker(std::move(work.restriction), work.watermark);
     std::optional<Restriction> rest;
+    Instant rest_watermark = kMinInstant;
     tracker.consult_ = [&] {
       const StepContext::Advice advice = this->context_.Advise();
       if (!Cuts() || rest) return;
       if (advice == StepContext::Advice::kCheckpoint) {
         rest = tracker.remaining_.TrySplit(0);
+        tracker.AdvanceWatermark(EstimateWatermark());
+        rest_watermark = tracker.watermark_;
       } else if (advice == StepContext::Advice::kShare && !IsUnbounded()) {
         if (auto half = tracker.remaining_.TrySplit(0.5)) {
           this->context_.Share(Pack({work.element, std::move(*half), tracker.watermark_}));
@@ -86,23 +89,30 @@ class SplittableOperator final : public DoFnOperator<Fn, Outs, Sides...> {
     };
 
     Continuation next;
-    if constexpr (std::is_void_v<decltype(this->Process(std::as_const(work.element), tracker))>) {
-      this->Process(std::as_const(work.element), tracker);
-    } else {
-      next = this->Process(std::as_const(work.element), tracker);
+    const auto process = [&] {
+      if constexpr (std::is_void_v<decltype(this->Process(std::as_const(work.element), tracker))>) {
+        this->Process(std::as_const(work.element), tracker);
+      } else {
+        next = this->Process(std::as_const(work.element), tracker);
+      }
+    };
+    if constexpr (!kCatches) {
+      process();
+    } else if (const auto error = this->Attempt(process, /*keeps_output=*/true)) {
+      this->failures().Emit({work.element, *error});
+      tracker.Finish();
     }
     tracker.AdvanceWatermark(EstimateWatermark());
-    if (tracker.finished_) return;
 
-    const auto defer = [&](Restriction& restriction) {
-      this->context_.Defer(Pack({work.element, std::move(restriction), tracker.watermark_}),
-                           tracker.watermark_, next.delay.value_or(Duration()));
+    const auto defer = [&](Restriction& restriction, Instant watermark) {
+      this->context_.Defer(Pack({work.element, std::move(restriction), watermark}), watermark,
+                           next.delay.value_or(Duration()));
     };
-    if (!tracker.remaining_.done()) {
+    if (!tracker.finished_ && !tracker.remaining_.done()) {
       if (!next.delay) ThrowUnclaimedWork();
-      defer(tracker.remaining_);
+      defer(tracker.remaining_, tracker.watermark_);
     }
-    if (rest) defer(*rest);
+    if (rest) defer(*rest, rest_watermark);
   }
 
   static constexpr bool Cuts() {

@@ -95,7 +95,7 @@ class UserStateOf final : public UserState {
   }
 };
 
-template <class In, class Fn, class Outs, class... Sides>
+template <class In, class Fn, bool kCatches, class Outs, class... Sides>
 class StatefulOperator final : public DoFnOperator<Fn, Outs, Sides...>, public StatefulCalls {
   using Base = DoFnOperator<Fn, Outs, Sides...>;
   using Key = typename In::Key;
@@ -123,8 +123,12 @@ class StatefulOperator final : public DoFnOperator<Fn, Outs, Sides...>, public S
   void OnElement(AnyBatch& batch, std::size_t index, UserState& state) override {
     this->SetStamp(batch.stamps[index], /*needs_side_inputs=*/true);
     TimerContext::Install(&timers_);
-    this->Process(std::move(static_cast<Batch<In>&>(batch)[index]),
-                  static_cast<State&>(state).cells);
+    In& element = static_cast<Batch<In>&>(batch)[index];
+    if constexpr (kCatches) {
+      this->ProcessOrDivert(std::move(element), static_cast<State&>(state).cells);
+    } else {
+      this->Process(std::move(element), static_cast<State&>(state).cells);
+    }
   }
 
   void OnTimer(std::string_view key, const Window& window, UserState& state,

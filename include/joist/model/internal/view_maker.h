@@ -17,7 +17,6 @@ class StoredTable {
   virtual void Add(std::string_view key, std::string_view value) = 0;
   virtual void Seal() = 0;
   virtual void Find(std::string_view key, const std::function<void(std::string_view)>& visit) = 0;
-  virtual bool has_repeated_key() = 0;
 };
 
 class ViewStorage {
@@ -32,6 +31,8 @@ class ViewMaker {
   virtual ~ViewMaker() = default;
   /// `pane` holds one element of the View step's input, or is null for a window with none.
   virtual std::shared_ptr<const void> MakeValue(AnyBatch* pane, ViewStorage& storage) const = 0;
+  /// Whether the pane's values are outside memory already.
+  virtual bool IsPaged(AnyBatch& pane) const = 0;
 };
 
 /// Finds a key's values in a list that is sorted by key.
@@ -41,7 +42,6 @@ class KeyIndex {
   std::vector<std::size_t> Build(const KeyColumn& keys);
   /// The range of that list for the only key in `key`.
   std::pair<std::size_t, std::size_t> Find(const KeyColumn& key) const;
-  bool has_repeated_key() const { return starts_.back() > table_.size(); }
 
  private:
   KeyTable table_;
@@ -49,11 +49,10 @@ class KeyIndex {
 };
 
 /// Checks the windowing of a side input, and keeps empty panes from replacing its value.
-void PrepareForView(const AnyCollection& keyed);
+void PrepareForView(const AnyCollection& keyed, bool needs_earlier_panes);
 /// Takes ownership of `maker`.
 const Step& AddView(const AnyCollection& panes, const ViewMaker* maker);
 
-/// Throws unless a singleton's pane has one element.
-void CheckSingleton(std::size_t count);
+[[noreturn]] void ThrowSeveral(const char* what, std::size_t count);
 
 }  // namespace joist::internal

@@ -26,7 +26,7 @@ class WithKeys {
 
   template <class T>
   auto Expand(PCollection<T> input) const
-    requires std::is_invocable_v<const F&, const T&>
+    requires internal::Preserves<F, T>
   {
     using Key = internal::Owned<std::invoke_result_t<const F&, const T&>>;
     return Map([key_of = key_of_](T value) {
@@ -48,7 +48,7 @@ class WithTimestamps {
 
   template <class T>
   PCollection<T> Expand(PCollection<T> input) const
-    requires std::is_invocable_r_v<Instant, const F&, const T&>
+    requires internal::Preserves<F, T> && std::is_invocable_r_v<Instant, const F&, const T&>
   {
     // Taking the window has it assigned once for the batch, by the old timestamps.
     const auto output = FlatMap([timestamp_of = timestamp_of_](T value, Window, Output<T>& out) {
@@ -113,7 +113,7 @@ class Partition {
 
   template <class T>
   std::vector<PCollection<T>> Expand(PCollection<T> input) const
-    requires std::is_invocable_v<const F&, const T&>
+    requires internal::Preserves<F, T>
   {
     using namespace internal;
     Step& step = AddPartition(

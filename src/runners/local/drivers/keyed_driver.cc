@@ -122,7 +122,8 @@ class KeyedDriver final : public Driver {
   static Shuffle::Layout LayoutFor(const Step& step) {
     const internal::Collection& input = *step.inputs.front();
     return {.bits = input.bounded ? kBoundedBits : kStreamingBits,
-            .keeps_stamps = !IsBuffered(step) || input.windowing.windows != GlobalWindows()};
+            .keeps_stamps = !IsBuffered(step) || input.windowing.windows != GlobalWindows(),
+            .outlasts_rounds = input.bounded};
   }
 
   bool IsBounded() const { return step_.inputs.front()->bounded; }

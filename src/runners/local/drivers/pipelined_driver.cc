@@ -21,40 +21,58 @@ PipelinedDriver::PipelinedDriver(const internal::Step& step, std::vector<ViewDri
                                  Storage& storage)
     : step_(step), views_(std::move(views)), storage_(storage) {}
 
-void PipelinedDriver::Keep(std::unique_ptr<AnyBatch> batch, Instant hold, Instant until,
-                           std::uint64_t views_version) {
+StoredBatch PipelinedDriver::Store(std::unique_ptr<AnyBatch> batch) {
   StoredBatch stored(std::move(batch), storage_);
-  if (until == kMaxInstant && storage_.over_budget()) stored.Spill();
-  const std::lock_guard lock(mutex_);
-  waiting_.push_back({std::move(stored), hold, until, views_version});
+  if (storage_.over_budget()) stored.Spill();
+  return stored;
 }
 
 void PipelinedDriver::Park(std::unique_ptr<AnyBatch> batch) {
   const Instant hold = EarliestTimestamp(*batch);
-  Keep(std::move(batch), hold, kMaxInstant, 0);
+  Defer(std::move(batch), hold, kMinInstant);
 }
 
 void PipelinedDriver::Defer(std::unique_ptr<AnyBatch> work, Instant watermark, Instant until) {
-  Keep(std::move(work), watermark, until, 0);
+  StoredBatch stored = Store(std::move(work));
+  const std::lock_guard lock(mutex_);
+  waiting_.push_back({std::move(stored), watermark, until});
+}
+
+void PipelinedDriver::KeepPending(const Window& window, std::unique_ptr<AnyBatch> batch) {
+  const Instant hold = EarliestTimestamp(*batch);
+  StoredBatch stored = Store(std::move(batch));
+  const std::lock_guard lock(mutex_);
+  Pending& pending = pending_[window];
+  pending.batches.push_back(std::move(stored));
+  pending.hold = std::min(pending.hold, hold);
+}
+
+ViewDriver::Status PipelinedDriver::StatusFor(const Window& window) const {
+  ViewDriver::Status worst = ViewDriver::Status::kReady;
+  for (const ViewDriver* view : views_) worst = std::min(worst, view->StatusFor(window));
+  return worst;
 }
 
 std::vector<Task> PipelinedDriver::Open(const Clocks& clocks) {
-  views_version_ = 1;
-  for (const ViewDriver* view : views_) views_version_ += view->version();
-  return TakeDue(clocks.now);
+  std::vector<Task> tasks = TakeDue(clocks.now);
+  for (auto at = pending_.begin(); at != pending_.end();) {
+    if (StatusFor(at->first) == ViewDriver::Status::kPending) {
+      ++at;
+      continue;
+    }
+    for (StoredBatch& batch : at->second.batches) tasks.push_back({.stored = std::move(batch)});
+    at = pending_.erase(at);
+  }
+  return tasks;
 }
 
 std::vector<Task> PipelinedDriver::TakeDue(Instant now) {
   const std::lock_guard lock(mutex_);
   std::vector<Task> tasks;
-  std::vector<Waiting> staying;
-  for (Waiting& waiting : waiting_) {
-    const bool is_due = waiting.until == kMaxInstant ? waiting.views_version != views_version_
-                                                     : waiting.until <= now;
-    is_due ? tasks.push_back({.stored = std::move(waiting.batch)})
-           : staying.push_back(std::move(waiting));
+  for (Waiting& waiting : std::exchange(waiting_, {})) {
+    waiting.until <= now ? tasks.push_back({.stored = std::move(waiting.batch)})
+                         : waiting_.push_back(std::move(waiting));
   }
-  waiting_ = std::move(staying);
   return tasks;
 }
 
@@ -68,57 +86,52 @@ void PipelinedDriver::Run(Task& task, exec::StageRunner& stage) {
 }
 
 std::unique_ptr<AnyBatch> PipelinedDriver::TakeReady(std::unique_ptr<AnyBatch> batch) {
-  batch->AssignWindows();
-  const auto& windows = batch->stamps.windows;
   using Status = ViewDriver::Status;
-  const auto status_for = [&](const Window& window) {
-    Status worst = Status::kReady;
-    for (const ViewDriver* view : views_) worst = std::min(worst, view->StatusFor(window));
-    return worst;
-  };
-  Status status = status_for(windows[0]);
-  if (status == Status::kReady && windows.each.empty()) return batch;
+  batch->AssignWindows();
+  if (batch->empty()) return batch;
+  const auto& windows = batch->stamps.windows;
+  Status status = StatusFor(windows[0]);
+  if (windows.each.empty() && status != Status::kGone) {
+    const Window window = windows.shared;
+    if (status == Status::kPending) KeepPending(window, batch->Take());
+    return batch;
+  }
 
   std::vector<std::uint32_t> ready;
-  std::vector<std::uint32_t> pending;
+  std::map<Window, std::vector<std::uint32_t>> pending;
   for (std::uint32_t i = 0; i < batch->size(); ++i) {
-    if (i > 0 && windows[i] != windows[i - 1]) status = status_for(windows[i]);
+    if (i > 0 && windows[i] != windows[i - 1]) status = StatusFor(windows[i]);
     if (status == Status::kGone) {
       CountDroppedLate(1);
     } else {
-      (status == Status::kReady ? ready : pending).push_back(i);
+      (status == Status::kReady ? ready : pending[windows[i]]).push_back(i);
     }
   }
-  if (status == Status::kReady && ready.size() == batch->size()) return batch;
-  if (pending.size() == batch->size()) {
-    ParkPending(batch->Take());
-    return batch;
-  }
-  if (!pending.empty()) ParkPending(batch->Select(pending));
-  return batch->Select(ready);
-}
-
-void PipelinedDriver::ParkPending(std::unique_ptr<AnyBatch> batch) {
-  const Instant hold = EarliestTimestamp(*batch);
-  Keep(std::move(batch), hold, kMaxInstant, views_version_);
+  for (const auto& [window, indices] : pending) KeepPending(window, batch->Select(indices));
+  return ready.size() == batch->size() ? std::move(batch) : batch->Select(ready);
 }
 
 Wakes PipelinedDriver::Close(Instant /*input_watermark*/) {
   Wakes wakes;
+  const Instant last = Window().max_timestamp();
   for (const Waiting& waiting : waiting_) {
-    wakes.Include(
-        {.clock = waiting.until, .hold = std::min(waiting.hold, Window().max_timestamp())});
+    wakes.Include({.clock = waiting.until, .hold = std::min(waiting.hold, last)});
   }
+  for (const auto& [window, pending] : pending_) wakes.Include({.hold = pending.hold});
   return wakes;
 }
 
 void PipelinedDriver::Snapshot(const Save& save) {
   Encoder record;
-  for (Waiting& waiting : waiting_) {
+  const auto save_batch = [&](StoredBatch& batch, Instant hold, Instant until) {
     record.Truncate(0);
-    Encode(std::pair(waiting.hold, waiting.until), record);
-    waiting.batch.Encode(record);
+    Encode(std::pair(hold, until), record);
+    batch.Encode(record);
     save(record.view());
+  };
+  for (Waiting& waiting : waiting_) save_batch(waiting.batch, waiting.hold, waiting.until);
+  for (auto& [window, pending] : pending_) {
+    for (StoredBatch& batch : pending.batches) save_batch(batch, pending.hold, kMinInstant);
   }
 }
 
@@ -127,7 +140,7 @@ void PipelinedDriver::Restore(std::string_view record, exec::StageRunner& /*stag
   const auto [hold, until] = Decode<std::pair<Instant, Instant>>(in);
   auto batch = step_.inputs.front()->prototype->NewEmpty();
   batch->Decode(in);
-  Keep(std::move(batch), hold, until, 0);
+  Defer(std::move(batch), hold, until);
 }
 
 }  // namespace joist::local

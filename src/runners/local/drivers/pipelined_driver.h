@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <mutex>
 
 #include "runners/local/drivers/driver.h"
@@ -13,7 +14,7 @@ class PipelinedDriver final : public Driver {
  public:
   PipelinedDriver(const internal::Step& step, std::vector<ViewDriver*> views, Storage& storage);
 
-  /// Any thread: sets elements aside until the stage opens or a side input changes.
+  /// Any thread: sets elements aside until the stage opens.
   void Park(std::unique_ptr<internal::AnyBatch> batch);
   /// Any thread: sets work aside until the processing time `until`.
   void Defer(std::unique_ptr<internal::AnyBatch> work, Instant watermark, Instant until);
@@ -30,13 +31,18 @@ class PipelinedDriver final : public Driver {
   struct Waiting {
     StoredBatch batch;
     Instant hold;
-    Instant until;                // of deferred work; kMaxInstant for parked elements
-    std::uint64_t views_version;  // at which parked elements were found not ready
+    Instant until;  // of deferred work; kMinInstant for elements that came before the stage opened
   };
 
-  void Keep(std::unique_ptr<internal::AnyBatch> batch, Instant hold, Instant until,
-            std::uint64_t views_version);
-  void ParkPending(std::unique_ptr<internal::AnyBatch> batch);
+  /// Elements of one window, whose side inputs are not ready.
+  struct Pending {
+    std::vector<StoredBatch> batches;
+    Instant hold = kMaxInstant;
+  };
+
+  ViewDriver::Status StatusFor(const Window& window) const;
+  StoredBatch Store(std::unique_ptr<internal::AnyBatch> batch);
+  void KeepPending(const Window& window, std::unique_ptr<internal::AnyBatch> batch);
   /// Returns the elements whose side inputs are ready. The others are parked, or dropped as late.
   std::unique_ptr<internal::AnyBatch> TakeReady(std::unique_ptr<internal::AnyBatch> batch);
 
@@ -45,7 +51,7 @@ class PipelinedDriver final : public Driver {
   Storage& storage_;
   std::mutex mutex_;
   std::vector<Waiting> waiting_;
-  std::uint64_t views_version_ = 0;
+  std::map<Window, Pending> pending_;
 };
 
 }  // namespace joist::local

@@ -16,13 +16,16 @@ std::unique_ptr<Inlet> ViewDriver::NewInlet() {
 void ViewDriver::Keep(internal::AnyBatch& panes) {
   const std::lock_guard lock(mutex_);
   for (std::size_t i = 0; i < panes.size(); ++i) {
-    entries_[panes.stamps.windows[i]] = {panes.Slice(i, i + 1)};
+    auto pane = panes.Slice(i, i + 1);
+    const bool spills = storage_.over_budget() && !step_.view->IsPaged(*pane);
+    StoredBatch stored(std::move(pane), storage_);
+    if (spills) stored.Spill();
+    entries_.insert_or_assign(panes.stamps.windows[i], Entry{std::move(stored)});
   }
-  ++version_;
 }
 
 Wakes ViewDriver::Close(Instant input_watermark) {
-  if (std::exchange(watermark_, input_watermark) != input_watermark) ++version_;
+  watermark_ = input_watermark;
   return {};
 }
 
@@ -47,9 +50,28 @@ std::shared_ptr<const void> ViewDriver::Get(const Window& main) {
   if (found == entries_.end() && window.end <= forgotten_until_) {
     throw Error("the window " + ToString(window) + " of side input " + step_.name + " has expired");
   }
-  Entry& entry = found == entries_.end() ? nothing_ : found->second;
-  if (!entry.value) entry.value = step_.view->MakeValue(entry.pane.get(), *this);
+  if (found == entries_.end()) {
+    if (!empty_value_) empty_value_ = step_.view->MakeValue(nullptr, *this);
+    return empty_value_;
+  }
+  Entry& entry = found->second;
+  if (!entry.value) {
+    NoteMade(window, entry.pane.bytes());
+    entry.value = step_.view->MakeValue(entry.pane.Copy().get(), *this);
+  }
   return entry.value;
+}
+
+void ViewDriver::NoteMade(const Window& window, std::size_t bytes) {
+  constexpr std::size_t kMostMade = 1 << 16;
+  made_bytes_ += bytes;
+  while (!made_.empty() && (made_bytes_ > storage_.allowance() || made_.size() >= kMostMade)) {
+    if (const auto old = entries_.find(made_.front().first); old != entries_.end())
+      old->second.value.reset();
+    made_bytes_ -= made_.front().second;
+    made_.pop_front();
+  }
+  made_.emplace_back(window, bytes);
 }
 
 void ViewDriver::Forget(Instant horizon) {
@@ -67,7 +89,7 @@ void ViewDriver::Snapshot(const Save& save) {
   save(record.view());
   for (auto& [window, entry] : entries_) {
     record.Truncate(sizeof(forgotten_until_));
-    entry.pane->Encode(record);
+    entry.pane.Encode(record);
     save(record.view());
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -13,7 +14,7 @@ namespace joist::local {
 /// the round, and then by any thread.
 class ViewDriver final : public Driver, private internal::ViewStorage {
  public:
-  explicit ViewDriver(const internal::Step& step) : step_(step) {}
+  ViewDriver(const internal::Step& step, Storage& storage) : step_(step), storage_(storage) {}
 
   /// From worst to best. Only an element whose own window has expired can find its value gone.
   enum class Status { kGone, kPending, kReady };
@@ -22,8 +23,6 @@ class ViewDriver final : public Driver, private internal::ViewStorage {
   Status StatusFor(const Window& main) const;
   std::shared_ptr<const void> Get(const Window& main);
 
-  /// Grows whenever a window may have become ready.
-  std::uint64_t version() const { return version_; }
   /// Between rounds: drops the windows that end by `horizon`.
   void Forget(Instant horizon);
 
@@ -36,21 +35,25 @@ class ViewDriver final : public Driver, private internal::ViewStorage {
 
  private:
   struct Entry {
-    std::unique_ptr<internal::AnyBatch> pane;  // null for a window that passed with no element
-    std::shared_ptr<const void> value;         // made when it is first read
+    StoredBatch pane;
+    std::shared_ptr<const void> value;  // made when it is read
   };
 
   void Keep(internal::AnyBatch& panes);
+  /// Drops the values made longest ago, once they all take a thread's share of memory.
+  void NoteMade(const Window& window, std::size_t bytes);
   Window SideWindow(const Window& main) const;
   std::shared_ptr<internal::StoredTable> NewTable() override;
 
   const internal::Step& step_;
+  Storage& storage_;
   mutable std::mutex mutex_;
   std::map<Window, Entry> entries_;
-  Entry nothing_;
+  std::shared_ptr<const void> empty_value_;
+  std::deque<std::pair<Window, std::size_t>> made_;  // oldest first, with their panes' sizes
+  std::size_t made_bytes_ = 0;
   Instant watermark_ = kMinInstant;
   Instant forgotten_until_ = kMinInstant;  // the latest end of a window that was dropped
-  std::uint64_t version_ = 0;
 };
 
 }  // namespace joist::local

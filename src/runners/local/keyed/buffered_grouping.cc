@@ -22,8 +22,10 @@ class BufferedGrouping final : public Partition {
       if (step_.inputs.front()->windowing.windows == GlobalWindows()) {
         buckets_[Window()].Add(std::move(stored));
       } else {
-        Distribute(*stored.Load(), clocks.previous_watermark);
-        if (storage_.over_budget()) SpillIfWorthwhile();
+        stored.Load()->InPieces([&](AnyBatch& piece) {
+          Distribute(piece, clocks.previous_watermark);
+          if (storage_.over_budget()) SpillIfWorthwhile();
+        });
       }
     }
     while (!buckets_.empty() && buckets_.begin()->first.end <= clocks.watermark) {

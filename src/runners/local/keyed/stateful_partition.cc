@@ -81,8 +81,10 @@ class StatefulPartition final : public Partition {
     Attach(stage);
     calls_->Begin();
     for (StoredBatch& stored : input) {
-      Process(*stored.Load(), clocks);
-      store_.Relieve(stored.bytes());
+      stored.Load()->InPieces([&](internal::AnyBatch& piece) {
+        Process(piece, clocks);
+        store_.Relieve(piece.bytes());
+      });
     }
     store_.Advance(clocks, [&](KeyStore::Entry& entry) {
       Advance(WindowedKey::Parse(entry.key), static_cast<WindowState&>(*entry.state), clocks);

@@ -16,8 +16,10 @@ class TriggeredGrouping final : public Partition {
            exec::StageRunner& stage) override {
     rules_.clocks = clocks;
     for (StoredBatch& stored : input) {
-      Add(*stored.Load());
-      store_.Relieve(stored.bytes());
+      stored.Load()->InPieces([&](internal::AnyBatch& piece) {
+        Add(piece);
+        store_.Relieve(piece.bytes());
+      });
     }
 
     const auto out = step_.outputs.front()->prototype->NewEmpty();

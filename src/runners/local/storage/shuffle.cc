@@ -95,7 +95,8 @@ void Shuffle::Writer::SpillAll() {
 }
 
 void Shuffle::Writer::Close() {
-  spilled_count_ > 0 ? SpillAll() : SealAll();
+  const bool must_spill = shuffle_.layout_.outlasts_rounds && shuffle_.storage_.over_budget();
+  spilled_count_ > 0 || must_spill ? SpillAll() : SealAll();
   const std::lock_guard lock(shuffle_.mutex_);
   for (auto& [partition, batch] : sealed_) {
     shuffle_.partitions_[partition].push_back(std::move(batch));

@@ -22,6 +22,7 @@ class Shuffle {
     int bits;              ///< there are 2^bits partitions
     int skipped_bits = 0;  ///< of the hash, which an earlier shuffle used
     bool keeps_stamps = true;
+    bool outlasts_rounds = false;  ///< whether what is written waits for later rounds
 
     std::size_t partitions() const { return std::size_t{1} << bits; }
     std::uint32_t PartitionOf(const internal::KeyColumn::Key& key) const {

@@ -97,6 +97,7 @@ void StoredBatch::Spill() {
   if (page_) return;
   thread_local Encoder bytes;
   bytes.Truncate(0);
+  assigner_ = std::exchange(batch_->stamps.assigner, nullptr);  // or Encode would assign them
   batch_->Encode(bytes);
   page_ = storage_->Write(bytes.view());
   batch_ = batch_->NewEmpty();
@@ -104,15 +105,22 @@ void StoredBatch::Spill() {
 }
 
 std::unique_ptr<internal::AnyBatch> StoredBatch::Load() {
-  if (const auto page = std::move(page_)) {
-    const std::string bytes = page->Read();
-    Decoder in(bytes);
-    batch_->Decode(in);
-  }
   reservation_.Resize(0);
-  return std::move(batch_);
+  auto batch = page_ ? Copy() : std::move(batch_);
+  page_.reset();
+  return batch;
 }
 
-void StoredBatch::Encode(Encoder& out) { page_ ? out.Raw(page_->Read()) : batch_->Encode(out); }
+std::unique_ptr<internal::AnyBatch> StoredBatch::Copy() {
+  if (!page_) return batch_->Copy();
+  const std::string bytes = page_->Read();
+  Decoder in(bytes);
+  auto batch = batch_->NewEmpty();
+  batch->Decode(in);
+  batch->stamps.assigner = assigner_;
+  return batch;
+}
+
+void StoredBatch::Encode(Encoder& out) { page_ ? Copy()->Encode(out) : batch_->Encode(out); }
 
 }  // namespace joist::local

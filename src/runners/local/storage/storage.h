@@ -70,6 +70,7 @@ class StoredBatch {
   void Spill();
   /// Gives the batch up, so call it once.
   std::unique_ptr<internal::AnyBatch> Load();
+  std::unique_ptr<internal::AnyBatch> Copy();
   /// Appends the encoded batch, and keeps it.
   void Encode(Encoder& out);
 
@@ -77,6 +78,7 @@ class StoredBatch {
   Storage* storage_;
   std::unique_ptr<internal::AnyBatch> batch_;  // empty once it is spilled
   std::shared_ptr<const internal::Page> page_;
+  const WindowFn* assigner_ = nullptr;  // of the batch in the page
   std::size_t bytes_;
   Storage::Reservation reservation_;
 };

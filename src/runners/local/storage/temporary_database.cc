@@ -50,12 +50,6 @@ class Table final : public internal::StoredTable {
     for (With(find_, key); find_.executeStep();) visit(Bytes(find_, 0));
   }
 
-  bool has_repeated_key() override {
-    const std::lock_guard lock(mutex_);
-    return SQLite::Statement(database_, "SELECT 1 FROM pairs GROUP BY key HAVING count(*) > 1")
-        .executeStep();
-  }
-
   std::mutex mutex_;
   SQLite::Database database_ = Open("CREATE TABLE pairs (key BLOB, value BLOB)");
   SQLite::Statement add_{database_, "INSERT INTO pairs VALUES (?, ?)"};
