@@ -11,6 +11,9 @@ from flink import GENERATORS, event_count, time_peer
 from harness import Bench, Command, Job, Table, quote, run
 
 EVENTS = 3_000_000
+# In a shorter run Flink's watermark may not move before the end, and Beam's queries 4 and 6 then
+# accept bids that came long before their auctions.
+LEAST_EVENTS = 300_000 * GENERATORS
 CHECKED_EVENTS = 300_000  # from two generators, for which a bid waits 668 ms for its auction
 
 TABLES = """
@@ -68,7 +71,7 @@ def check_against_sql(bench: Bench, queries: list[int]) -> None:
 
 
 def compare(bench: Bench) -> Table:
-    events = event_count(bench, EVENTS)
+    events = max(event_count(bench, EVENTS), LEAST_EVENTS)
     table = Table(
         f"Nexmark, {events:,} events. Beam on Flink is timed warm, first event to last result.",
         ["query", "results", "Joist s", "Beam Java s", "ratio"],
