@@ -7,19 +7,23 @@ from inputs import ID, Shape, generate, integer, label
 ORDER_WORTH = "o.quantity * o.price + strlen(o.country)"
 CUSTOMER_WORTH = "c.discount + strlen(c.segment)"
 
-# A grouping hands whole values to the user's function, so DuckDB collects them too.
-TABLES = """
-    orders AS (FROM {orders}),
-    customers AS (FROM {customers}),
-    grouped_orders AS (SELECT customer AS id, list(o) AS items FROM orders o GROUP BY customer),
-    grouped_customers AS (SELECT id, list(c) AS items FROM customers c GROUP BY id)"""
+TABLES = "orders AS (FROM {orders}), customers AS (FROM {customers})"
 
+
+def grouped(rows: str) -> str:
+    """Brings each key's rows together before it sums them, as a grouping does.
+
+    A window is DuckDB's fastest way to do that: list() takes several times as long. A plain
+    GROUP BY keeps no rows, and is the peer of Combine.
+    """
+    return f"""SELECT id, sum(worth) OVER same FROM ({rows}) AS _(id, worth)
+               WINDOW same AS (PARTITION BY id) QUALIFY row_number() OVER same = 1"""
+
+
+ORDERS = f"SELECT customer, {ORDER_WORTH} FROM orders o"
 QUERIES = {
-    "GroupByKey": f"SELECT id, list_sum([{ORDER_WORTH} for o in items]) FROM grouped_orders",
-    "CoGroupByKey": f"""
-        SELECT id, coalesce(list_sum([{ORDER_WORTH} for o in a.items]), 0)
-                 + coalesce(list_sum([{CUSTOMER_WORTH} for c in b.items]), 0)
-        FROM grouped_orders a FULL JOIN grouped_customers b USING (id)""",
+    "GroupByKey": grouped(ORDERS),
+    "CoGroupByKey": grouped(f"{ORDERS} UNION ALL SELECT id, {CUSTOMER_WORTH} FROM customers c"),
     "InnerJoin": f"""
         SELECT c.id, {ORDER_WORTH} + {CUSTOMER_WORTH}
         FROM orders o JOIN customers c ON o.customer = c.id""",
