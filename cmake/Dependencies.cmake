@@ -1,9 +1,8 @@
 # Everything here comes from environment.yml.
 find_package(Threads REQUIRED)
 foreach(package
-    absl AdbcDriverManager Arrow ArrowCompute CLI11 FastFloat fmt google_cloud_cpp_bigquery
-    google_cloud_cpp_oauth2 google_cloud_cpp_storage gRPC httplib hwy indicators mimalloc
-    nlohmann_json Parquet simdjson spdlog SQLiteCpp utf8proc yaml-cpp)
+    absl AdbcDriverManager Arrow FastFloat fmt google_cloud_cpp_bigquery google_cloud_cpp_oauth2 gRPC
+    httplib hwy mimalloc nlohmann_json Parquet simdjson SQLiteCpp utf8proc yaml-cpp)
   find_package(${package} CONFIG REQUIRED)
 endforeach()
 find_package(CURL REQUIRED)

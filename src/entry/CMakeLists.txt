@@ -12,5 +12,5 @@ add_library(Joist::bigquery ALIAS joist_bigquery_bundle)
 # Joist::joist: the model, its runners, the file transforms and joist::Main.
 add_library(joist_entry STATIC allocator.cc interrupt.cc main.cc)
 target_include_directories(joist_entry PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(joist_entry PUBLIC joist_runners $<TARGET_NAME_IF_EXISTS:joist_files> mimalloc)
+target_link_libraries(joist_entry PUBLIC joist_runners joist_files mimalloc)
 add_library(Joist::joist ALIAS joist_entry)
