@@ -14,6 +14,7 @@
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "formats/parquet/column_choices.h"
@@ -29,7 +30,17 @@ constexpr std::string_view kMagic = "PAR1";
 /// Readers share out work by row group, however narrow the rows are.
 constexpr std::int64_t kMostRowsInGroup = std::int64_t{1} << 19;
 
+/// A batch with fewer rows is mostly the overhead of its columns, so its rows are copied out.
+constexpr std::int64_t kLeastKeptRows = 128;
+/// Each takes about a kilobyte of the footer.
+constexpr std::int64_t kChunksOfLargeFooter = 10'000;
+
 struct RowGroup {
+  void KeepCopied() {
+    if (copied && copied->size() > 0) batches.push_back(copied->Finish());
+  }
+
+  std::optional<RowBatchBuilder> copied;  // rows that come after those of `batches`
   std::vector<RowBatch> batches;
   std::int64_t rows = 0;
   std::size_t bytes = 0;
@@ -69,8 +80,6 @@ class ParquetWriter::Impl {
     Check(parquet::arrow::ToParquetSchema(arrow_schema_.get(),
                                           *parquet::default_writer_properties(), &layout_),
           options_.name);
-    // The footer stays in memory, and grows by about a kilobyte for each column of each row group.
-    group_bytes_ = options_.row_group_bytes * std::clamp(layout_->num_columns() / 400, 1, 3);
     Append(kMagic);
   }
 
@@ -79,17 +88,8 @@ class ParquetWriter::Impl {
       throw Error(options_.name + ": the rows do not have the file's schema");
     }
     if (batch.size() == 0) return;
-    const std::size_t bytes = HeapBytes(batch);
-    const auto slice_rows =
-        std::clamp<std::int64_t>(batch.size() * group_bytes_ / bytes, 1, kMostRowsInGroup);
     RowGroup group = BorrowGroup();
-    for (std::int64_t first = 0; first < batch.size(); first += slice_rows) {
-      const std::int64_t end = std::min(batch.size(), first + slice_rows);
-      group.batches.push_back(batch.Slice(first, end));
-      group.rows += end - first;
-      group.bytes += bytes * (end - first) / batch.size();
-      if (group.bytes >= group_bytes_ || group.rows >= kMostRowsInGroup) WriteGroup(group);
-    }
+    batch.size() < kLeastKeptRows ? Copy(batch, group) : Keep(batch, group);
     rows_ += batch.size();
     const std::scoped_lock lock(idle_mutex_);
     idle_.push_back(std::move(group));
@@ -104,10 +104,42 @@ class ParquetWriter::Impl {
     Append(std::string_view(*Unwrap(footer->Finish())));
   }
 
+  bool has_large_footer() const { return chunks_ >= kChunksOfLargeFooter; }
   std::int64_t rows() const { return rows_; }
   std::int64_t bytes() const { return bytes_; }
 
  private:
+  void Copy(const RowBatch& batch, RowGroup& group) {
+    if (!group.copied) group.copied.emplace(schema_);
+    RowBatchBuilder& rows = *group.copied;
+    const std::size_t before = rows.bytes();
+    for (std::size_t i = 0; i < batch.columns().size(); ++i) {
+      for (std::int64_t row = 0; row < batch.size(); ++row)
+        rows.column(i).AppendFrom(batch.column(i), row);
+    }
+    rows.KeepRows(batch.size());
+    Count(batch.size(), rows.bytes() - before, group);
+  }
+
+  void Keep(const RowBatch& batch, RowGroup& group) {
+    group.KeepCopied();
+    const std::size_t bytes = HeapBytes(batch);
+    const auto slice_rows = std::clamp<std::int64_t>(
+        batch.size() * options_.row_group_bytes / bytes, 1, kMostRowsInGroup);
+    for (std::int64_t first = 0; first < batch.size(); first += slice_rows) {
+      const std::int64_t end = std::min(batch.size(), first + slice_rows);
+      group.batches.push_back(batch.Slice(first, end));
+      Count(end - first, bytes * (end - first) / batch.size(), group);
+    }
+  }
+
+  void Count(std::int64_t rows, std::size_t bytes, RowGroup& group) {
+    group.rows += rows;
+    group.bytes += bytes;
+    if (group.bytes >= options_.row_group_bytes || group.rows >= kMostRowsInGroup)
+      WriteGroup(group);
+  }
+
   RowGroup BorrowGroup() {
     const std::scoped_lock lock(idle_mutex_);
     if (idle_.empty()) return {};
@@ -140,6 +172,7 @@ class ParquetWriter::Impl {
 
   void WriteGroup(RowGroup& group) {
     if (group.rows == 0) return;
+    group.KeepCopied();
     Settle(group.batches);
     const auto footer = Encode(group);
     const auto written = footer->RowGroup(0);
@@ -154,6 +187,7 @@ class ParquetWriter::Impl {
       size += chunk->total_compressed_size();
     }
     moved->Finish(size);
+    chunks_ += written->num_columns();
     Append(std::string_view(*group.encoded).substr(kMagic.size(), size));
     group.bytes = 0;
   }
@@ -168,7 +202,7 @@ class ParquetWriter::Impl {
   std::shared_ptr<arrow::Schema> arrow_schema_;
   ParquetWriterOptions options_;
   std::shared_ptr<parquet::SchemaDescriptor> layout_;
-  std::size_t group_bytes_ = 0;
+  std::atomic<std::int64_t> chunks_ = 0;
   std::atomic<std::int64_t> rows_ = 0;
 
   std::mutex idle_mutex_;
@@ -189,6 +223,7 @@ ParquetWriter::~ParquetWriter() = default;
 
 void ParquetWriter::Write(const RowBatch& batch) { impl_->Write(batch); }
 void ParquetWriter::Close() { impl_->Close(); }
+bool ParquetWriter::has_large_footer() const { return impl_->has_large_footer(); }
 std::int64_t ParquetWriter::rows() const { return impl_->rows(); }
 std::int64_t ParquetWriter::bytes() const { return impl_->bytes(); }
 

@@ -17,8 +17,7 @@ enum class ParquetTuning {
 
 struct ParquetWriterOptions {
   ParquetTuning tuning = ParquetTuning::kCompact;
-  /// A row group ends once it takes this much memory, or up to three times as much in a table of
-  /// many hundreds of columns. Each writing thread holds one.
+  /// A row group ends once it takes this much memory. Each writing thread holds one.
   std::size_t row_group_bytes = std::size_t{16} << 20;
   /// What error messages call the file.
   std::string name = "Parquet file";
@@ -40,6 +39,8 @@ class ParquetWriter {
   /// Writes what is held and the footer, after the last Write. The sink stays open.
   void Close();
 
+  /// Whether the footer, which stays in memory, has grown so that a new file had better start.
+  bool has_large_footer() const;
   std::int64_t rows() const;
   /// How much has reached the sink.
   std::int64_t bytes() const;

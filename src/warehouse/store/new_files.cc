@@ -57,6 +57,7 @@ void NewFiles::Write(const RowBatch& batch) {
     writer_->parquet.Write(batch);
   });
   files_.back().rows += batch.size();
+  if (writer_->parquet.has_large_footer()) EndFile();
 }
 
 void NewFiles::EndFile() {

@@ -22,6 +22,8 @@ class FilePart final : public PartWriter {
     file_.Write(batch);
   }
 
+  bool full() const override { return file_.full(); }
+
   Part Finish(std::vector<FailedRow>& /*refused*/) override {
     file_.Finish();
     Check(sink_->Close(), uri_);

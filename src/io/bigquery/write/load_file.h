@@ -31,6 +31,8 @@ class LoadFile {
   void Write(const RowBatch& batch);
   /// The sink stays open.
   void Finish();
+  /// Whether going on would take ever more memory.
+  bool full() const { return parquet_ && parquet_->has_large_footer(); }
   std::int64_t rows() const { return rows_; }
 
  private:
