@@ -165,8 +165,12 @@ Field RangeField(std::string name, Type element, Mode mode) {
 std::string DescribeType(const Field& field) { return SpellType(field, {" ", ", "}); }
 
 std::optional<std::size_t> FindField(std::span<const Field> fields, std::string_view name) {
-  for (std::size_t i = 0; i < fields.size(); ++i) {
-    if (absl::EqualsIgnoreCase(fields[i].name, name)) return i;
+  // Callers mostly go through one schema in the order of another, which would take quadratic time.
+  thread_local std::size_t last_found = 0;
+  const std::size_t start = last_found < fields.size() ? last_found : 0;
+  for (std::size_t step = 0; step < fields.size(); ++step) {
+    const std::size_t i = (start + step) % fields.size();
+    if (absl::EqualsIgnoreCase(fields[i].name, name)) return last_found = i;
   }
   if (IsAscii(name)) return std::nullopt;
   const std::string folded = FoldName(name);
