@@ -17,6 +17,7 @@
 //     void OnTimer(const K& key, State& state, const FiredTimer& timer, Output<T>& out);
 //     void OnWindowExpiration(const K& key, State& state, Output<T>& out);  // optional
 //
+// Process declares the step's outputs, even those that only the other methods emit to.
 // Each key has its own State in each window, until the window expires, and one thread at a time
 // sees it. Elements for an expired window are dropped and counted. OnWindowExpiration is called for
 // each key that had an element in the window, but in the global window only if it has state left.

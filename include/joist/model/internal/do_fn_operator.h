@@ -166,6 +166,8 @@ class DoFnOperator<Fn, List<Outs...>, Sides...> : public DoFnOperatorBase {
       constexpr std::size_t kBefore = WithIndices<kAt>([]<std::size_t... kIndex>() {
         return (std::size_t{OutputParam<typename Taken::template At<kIndex>>} + ... + 0);
       });
+      static_assert(kBefore < sizeof...(Outs),
+                    "joist: Process must take every Output<T>& that another method takes");
       return std::get<kBefore>(outputs_);
     } else if constexpr (std::is_same_v<Param, Instant>) {
       return std::as_const(stamp_.timestamp);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <tuple>
@@ -17,7 +18,6 @@ namespace internal {
 template <class K, class... Vs>
 class SeparateInputs final : public Operator {
   using Mixed = std::variant<Vs...>;
-  static constexpr std::size_t kCount = sizeof...(Vs);
 
  public:
   using Out = KV<K, std::tuple<Iterable<Vs>...>>;
@@ -25,13 +25,11 @@ class SeparateInputs final : public Operator {
   explicit SeparateInputs(StepContext& context) : context_(context) {}
 
   void Receive(AnyBatch& batch) override {
-    const std::tuple stores{std::make_shared<ValueStore<Vs>>()...};
+    const Stores stores{std::make_shared<ValueStore<Vs>>()...};
     static_cast<Batch<KV<K, Iterable<Mixed>>>&>(batch).ForEach(
         [&](std::size_t /*index*/, KV<K, Iterable<Mixed>>&& group) {
-          WithIndices<kCount>([&]<std::size_t... kIndex>() {
-            out_.Add(
-                {std::move(group.key), {Select<kIndex>(group.value, std::get<kIndex>(stores))...}});
-          });
+          out_.Add({std::move(group.key),
+                    Separate(group.value, stores, std::index_sequence_for<Vs...>())});
         });
     out_.stamps = std::move(batch.stamps);
     context_.output(0).Receive(out_);
@@ -39,17 +37,22 @@ class SeparateInputs final : public Operator {
   }
 
  private:
-  template <std::size_t kIndex, class V>
-  Iterable<V> Select(const Iterable<Mixed>& group, const std::shared_ptr<ValueStore<V>>& store) {
+  using Stores = std::tuple<std::shared_ptr<ValueStore<Vs>>...>;
+
+  template <std::size_t... kIndex>
+  typename Out::Value Separate(const Iterable<Mixed>& group, const Stores& stores,
+                               std::index_sequence<kIndex...> /*inputs*/) {
     if (group.is_paged()) [[unlikely]] {
-      return SelectPaged<kIndex, V>(group);
+      return {SelectPaged<kIndex, Vs>(group)...};
     }
-    const std::size_t begin = store->values.size();
-    for (const Mixed& value : group) {
-      if (const V* own = std::get_if<kIndex>(&value)) store->values.emplace_back(*own);
-    }
-    if (begin == store->values.size()) return {};
-    return {store, begin, store->values.size()};
+    const std::array begins{std::get<kIndex>(stores)->values.size()...};
+    const auto keep = [](const auto* value, auto& store) {
+      if (value != nullptr) store->values.emplace_back(*value);
+    };
+    for (const Mixed& value : group)
+      (keep(std::get_if<kIndex>(&value), std::get<kIndex>(stores)), ...);
+    return {Iterable<Vs>(std::get<kIndex>(stores), begins[kIndex],
+                         std::get<kIndex>(stores)->values.size())...};
   }
 
   template <std::size_t kIndex, class V>
