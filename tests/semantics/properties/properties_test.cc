@@ -141,7 +141,8 @@ TEST(Spilling, PagedBagsMatchTheModel) {
       windowing.windows = windowing.windows->merges() ? Sessions(3ms) : FixedWindows(50ms, 20ms);
       windowing.accumulation = Accumulation::kAccumulating;
       Execution execution = InOneMegabyte(random);
-      execution.flags.emplace_back("--checking=false");  // which would read the pages back
+      // Checking would read the pages back.
+      std::ranges::replace(execution.flags, std::string("--checking=true"), "--checking=false");
       paged_firings += ExpectAsModelled(scenario, execution).paged_firings;
     });
     EXPECT_GT(paged_firings, 0);
