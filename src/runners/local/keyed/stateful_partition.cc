@@ -1,5 +1,6 @@
 #include "joist/model/internal/stateful_operator.h"
 #include "runners/local/keyed/key_store.h"
+#include "runners/local/keyed/keyed_input.h"
 #include "runners/local/keyed/partition.h"
 
 namespace joist::local {
@@ -69,23 +70,25 @@ class WindowState final : public KeyState {
 class StatefulPartition final : public Partition {
  public:
   StatefulPartition(const internal::Step& step, Storage& storage)
-      : step_(step),
-        store_(
+      : store_(
             [this] {
               return std::make_unique<WindowState>(calls_->NewState(), calls_->observes_expiry());
             },
-            storage) {}
+            storage),
+        input_(step, store_) {}
 
   void Run(std::vector<StoredBatch> input, const Clocks& clocks,
            exec::StageRunner& stage) override {
     Attach(stage);
     calls_->Begin();
-    for (StoredBatch& stored : input) {
-      stored.Load()->InPieces([&](internal::AnyBatch& piece) {
-        Process(piece, clocks);
-        store_.Relieve(piece.bytes());
-      });
-    }
+    input_.ForEach(
+        input, clocks,
+        [&](internal::AnyBatch& batch, std::size_t index, const Window& window, Instant expiry) {
+          auto& state = static_cast<WindowState&>(input_.StateOf(index, window));
+          state.max_timestamp = window.max_timestamp();
+          state.expiry = expiry;
+          calls_->OnElement(batch, index, *state.cells);
+        });
     store_.Advance(clocks, [&](KeyStore::Entry& entry) {
       Advance(WindowedKey::Parse(entry.key), static_cast<WindowState&>(*entry.state), clocks);
     });
@@ -105,26 +108,6 @@ class StatefulPartition final : public Partition {
  private:
   void Attach(exec::StageRunner& stage) {
     calls_ = &dynamic_cast<internal::StatefulCalls&>(*stage.root_operator());
-  }
-
-  void Process(internal::AnyBatch& batch, const Clocks& clocks) {
-    batch.AssignWindows();
-    keys_.Clear();
-    step_.keys->AddKeys(batch, keys_);
-    const Duration lateness = step_.inputs.front()->windowing.allowed_lateness;
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-      const Window& window = batch.stamps.windows[i];
-      const Instant expiry = internal::ExpiryOf(window, lateness);
-      if (expiry < clocks.previous_watermark) {
-        CountDroppedLate(1);
-        continue;
-      }
-      auto& state = static_cast<WindowState&>(
-          *store_.Touch(WindowedKey{window, keys_[i]}.Bytes(scratch_)).state);
-      state.max_timestamp = window.max_timestamp();
-      state.expiry = expiry;
-      calls_->OnElement(batch, i, *state.cells);
-    }
   }
 
   void Advance(const WindowedKey& at, WindowState& state, const Clocks& clocks) {
@@ -151,11 +134,9 @@ class StatefulPartition final : public Partition {
     state.cells.reset();
   }
 
-  const internal::Step& step_;
   internal::StatefulCalls* calls_ = nullptr;  // of the thread that is running the partition
   KeyStore store_;
-  internal::KeyColumn keys_;
-  Encoder scratch_;
+  KeyedInput input_;
 };
 
 }  // namespace

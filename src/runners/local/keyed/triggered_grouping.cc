@@ -1,3 +1,4 @@
+#include "runners/local/keyed/keyed_input.h"
 #include "runners/local/keyed/partition.h"
 #include "runners/local/keyed/window_groups.h"
 
@@ -10,17 +11,20 @@ class TriggeredGrouping final : public Partition {
       : step_(step),
         rules_{Input().windowing, *step.grouper, TriggerMachine(Input().windowing.trigger),
                Input().windowing.windows->merges() && !Input().grouped, !Input().bounded},
-        store_([this] { return std::make_unique<WindowGroups>(rules_); }, storage) {}
+        store_([this] { return std::make_unique<WindowGroups>(rules_); }, storage),
+        input_(step, store_) {}
 
   void Run(std::vector<StoredBatch> input, const Clocks& clocks,
            exec::StageRunner& stage) override {
     rules_.clocks = clocks;
-    for (StoredBatch& stored : input) {
-      stored.Load()->InPieces([&](internal::AnyBatch& piece) {
-        Add(piece);
-        store_.Relieve(piece.bytes());
-      });
-    }
+    input_.ForEach(
+        input, clocks,
+        [&](internal::AnyBatch& batch, std::size_t index, const Window& window,
+            Instant /*expiry*/) {
+          // Windows that merge share their key's entry; any other has one of its own.
+          static_cast<WindowGroups&>(input_.StateOf(index, rules_.merges ? Window() : window))
+              .Add(batch, index, batch.stamps.timestamps[index], window);
+        });
 
     const auto out = step_.outputs.front()->prototype->NewEmpty();
     const auto flush = [&] {
@@ -53,29 +57,10 @@ class TriggeredGrouping final : public Partition {
  private:
   const internal::Collection& Input() const { return *step_.inputs.front(); }
 
-  // Windows that merge share their key's entry; any other has one of its own.
-  void Add(internal::AnyBatch& batch) {
-    batch.AssignWindows();
-    keys_.Clear();
-    step_.keys->AddKeys(batch, keys_);
-    const Duration lateness = rules_.windowing.allowed_lateness;
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-      const Window& window = batch.stamps.windows[i];
-      if (internal::ExpiryOf(window, lateness) < rules_.clocks.previous_watermark) {
-        CountDroppedLate(step_.grouper->WeightOf(batch, i));
-        continue;
-      }
-      const WindowedKey key{rules_.merges ? Window() : window, keys_[i]};
-      static_cast<WindowGroups&>(*store_.Touch(key.Bytes(scratch_)).state)
-          .Add(batch, i, batch.stamps.timestamps[i], window);
-    }
-  }
-
   const internal::Step& step_;
   GroupingRules rules_;
   KeyStore store_;
-  internal::KeyColumn keys_;
-  Encoder scratch_;
+  KeyedInput input_;
 };
 
 }  // namespace
