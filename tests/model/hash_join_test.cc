@@ -79,6 +79,29 @@ TEST(HashJoin, MatchesNestedLoopsUnderAnyThreadsAndMemory) {
   }
 }
 
+TEST(FullJoin, PairsAGroupWhoseSmallerSideTakesSeveralBlocks) {
+  const auto side = [](int count) {
+    std::vector<KV<int, std::string>> pairs{{count, "alone"}};
+    for (int i = 0; i < count; ++i) pairs.push_back({0, std::string(400'000, 'a' + i)});
+    return pairs;
+  };
+  for (const auto [lefts, rights] : {std::pair(7, 9), std::pair(9, 7)}) {
+    Pipeline p(Options({"--memory_limit=1MB"}));
+    const auto initials = testing::RunAndCollect(
+        FullJoin(p | Create(side(lefts)), p | Create(side(rights))) | Values() |
+        Map([](const auto& pair) {
+          return std::string{pair.left.value_or("-")[0], pair.right.value_or("-")[0]};
+        }));
+    std::vector<std::string> expected{"a-", "-a"};
+    for (int i = 0; i < lefts * rights; ++i) {
+      expected.push_back(std::string("abcdefghi", 9).substr(i / rights, 1) +
+                         "abcdefghi"[i % rights]);
+    }
+    std::ranges::sort(expected);
+    EXPECT_EQ(initials, expected);
+  }
+}
+
 TEST(HashJoin, StampsItsResultsAsAGroupingDoes) {
   Pipeline p;
   const auto ones = p | Create(Pairs{{"one", 1}}) |

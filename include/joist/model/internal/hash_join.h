@@ -59,18 +59,18 @@ class Probe final : public Operator {
     auto& batch = static_cast<Batch<KV<K, V>>&>(any);
     keys_.Clear();
     keys_.AddEach<K>(batch, std::mem_fn(&KV<K, V>::key));
-    if constexpr (kKeepsUnmatched) matched_.assign(batch.size(), false);
+    if constexpr (kKeepsUnmatched) matched_.assign(batch.size(), 0);
     static_cast<const JoinTable*>(table.get())->Find(keys_, [&](auto candidates) {
       for (const auto [index, element] : candidates) {
         const auto& other = *static_cast<const KV<K, W>*>(element);
         if (!keys_.Holds(index, other.key)) continue;
-        if constexpr (kKeepsUnmatched) matched_[index] = true;
+        if constexpr (kKeepsUnmatched) matched_[index] = 1;
         Emit(batch[index], other.value);
       }
     });
     if constexpr (kKeepsUnmatched) {
       for (std::size_t i = 0; i < batch.size(); ++i) {
-        if (!matched_[i]) Emit(batch[i], std::nullopt);
+        if (matched_[i] == 0) Emit(batch[i], std::nullopt);
       }
     }
     out_.Flush();
@@ -89,7 +89,7 @@ class Probe final : public Operator {
 
   StepContext& context_;
   KeyColumn keys_;
-  std::vector<bool> matched_;
+  std::vector<std::uint8_t> matched_;
   Output<Out> out_;
 };
 

@@ -78,6 +78,15 @@ PCollection<KV<K, Mixed>> Tagged(PCollection<KV<K, V>> input) {
                        }));
 }
 
+/// Groups the values of all inputs together, each as the alternative of its input's position.
+template <class K, class... Vs>
+auto GroupMixed(PCollection<KV<K, Vs>>... inputs) {
+  return WithIndices<sizeof...(Vs)>([&]<std::size_t... kIndex>() {
+           return Flatten(std::vector{Tagged<std::variant<Vs...>, kIndex>(inputs)...});
+         }) |
+         GroupByKey();
+}
+
 }  // namespace internal
 
 /// For each key and window, a tuple with an Iterable of each input's values:
@@ -88,10 +97,7 @@ auto CoGroupByKey(PCollection<KV<K, Vs>>... inputs) {
   using Op = SeparateInputs<K, Vs...>;
   Pipeline& pipeline = std::get<0>(std::tie(inputs...)).pipeline();
   const Pipeline::Scope scope(pipeline, "CoGroupByKey");
-  const auto groups = WithIndices<sizeof...(Vs)>([&]<std::size_t... kIndex>() {
-                        return Flatten(std::vector{Tagged<std::variant<Vs...>, kIndex>(inputs)...});
-                      }) |
-                      GroupByKey();
+  const auto groups = GroupMixed(inputs...);
   return AddOutput<typename Op::Out>(
       pipeline, AddParDoStep(groups, Step::Kind::kParDo, {}, [](StepContext& context) {
         return std::unique_ptr<Operator>(new Op(context));
@@ -108,26 +114,64 @@ struct Joined {
 
 namespace internal {
 
+/// Pairs the two sides of each group. It holds the smaller side a block at a time, and reads the
+/// group again for each block, so neither need fit in memory.
 template <class Out, bool kKeepsLeft, bool kKeepsRight, class K, class A, class B>
-PCollection<Out> JoinByGrouping(PCollection<KV<K, A>> left, PCollection<KV<K, B>> right) {
-  return CoGroupByKey(left, right) |
-         FlatMap([](const KV<K, std::tuple<Iterable<A>, Iterable<B>>>& group, Output<Out>& out) {
-           const auto emit = [&](const auto& a, const auto& b) {
-             out.EmitResultOf([&] { return Out{group.key, {a, b}}; });
-           };
-           const auto& [lefts, rights] = group.value;
-           for (const A& a : lefts) {
-             for (const B& b : rights) emit(a, b);
-             if constexpr (kKeepsLeft) {
-               if (rights.empty()) emit(a, std::nullopt);
-             }
-           }
-           if constexpr (kKeepsRight) {
-             if (!lefts.empty()) return;
-             for (const B& b : rights) emit(std::nullopt, b);
-           }
-         });
-}
+class PairSides {
+  using Mixed = std::variant<A, B>;
+  using Group = KV<K, Iterable<Mixed>>;
+
+ public:
+  void Process(const Group& group, Output<Out>& out) {
+    constexpr std::size_t kBlockBytes = 1 << 20;
+    std::array<std::size_t, 2> counts{};
+    for (const Mixed& value : group.value) ++counts[value.index()];
+    const std::size_t held = counts[0] < counts[1] ? 0 : 1;
+    std::size_t bytes = 0;
+    block_.clear();
+    for (const Mixed& value : group.value) {
+      if (counts[held] == 0) {
+        Emit(group.key, value, nullptr, out);
+      } else if (value.index() == held) {
+        bytes += sizeof(Mixed) + HeapBytes(block_.emplace_back(value));
+        if (bytes < kBlockBytes && block_.size() < counts[held]) continue;
+        PairBlock(group, out);
+        counts[held] -= block_.size();
+        if (counts[held] == 0) return;
+        bytes = 0;
+        block_.clear();
+      }
+    }
+  }
+
+ private:
+  void PairBlock(const Group& group, Output<Out>& out) const {
+    for (const Mixed& value : group.value) {
+      if (value.index() == block_.front().index()) continue;
+      for (const Mixed& other : block_) Emit(group.key, value, &other, out);
+    }
+  }
+
+  /// `other` is of the other side, or null if that has no value.
+  [[gnu::noinline]] static void Emit(const K& key, const Mixed& value, const Mixed* other,
+                                     Output<Out>& out) {
+    const A* left = std::get_if<0>(value.index() == 0 ? &value : other);
+    const B* right = std::get_if<1>(value.index() == 1 ? &value : other);
+    if ((left == nullptr && !kKeepsRight) || (right == nullptr && !kKeepsLeft)) return;
+    out.EmitResultOf([&] { return Out{key, {Side<kKeepsRight>(left), Side<kKeepsLeft>(right)}}; });
+  }
+
+  template <bool kIsOptional, class V>
+  static auto Side(const V* value) {
+    if constexpr (kIsOptional) {
+      return value != nullptr ? std::optional<V>(*value) : std::optional<V>();
+    } else {
+      return *value;
+    }
+  }
+
+  std::vector<Mixed> block_;
+};
 
 template <bool kKeepsLeft, bool kKeepsRight, class K, class A, class B>
 auto Join(std::string_view name, PCollection<KV<K, A>> left, PCollection<KV<K, B>> right) {
@@ -140,7 +184,12 @@ auto Join(std::string_view name, PCollection<KV<K, A>> left, PCollection<KV<K, B
   } else if constexpr (!kKeepsLeft) {
     if (CanBroadcast(left, right)) found = HashJoin<Out, true, /*kSwaps=*/true>(right, left);
   }
-  const auto grouped = JoinByGrouping<Out, kKeepsLeft, kKeepsRight>(left, right);
+  const auto groups = [&] {
+    const Pipeline::Scope grouping(left.pipeline(), "CoGroupByKey");
+    return GroupMixed(left, right);
+  }();
+  const PCollection<Out> grouped =
+      groups | Named("Pair", ParDo(PairSides<Out, kKeepsLeft, kKeepsRight, K, A, B>()));
   return found ? PCollection<Out>(left.pipeline(), AddEither(*found, grouped)) : grouped;
 }
 
