@@ -97,28 +97,34 @@ constexpr std::array<const char*, Catalog::kFormatVersion> kSteps = {kFormat1, k
 
 }  // namespace
 
-Catalog::Catalog(const std::filesystem::path& file)
-    : database_(std::make_unique<SQLite::Database>(
-          file.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE, kBusyTimeoutMillis)) {
-  const int version = database_->execAndGet("PRAGMA user_version").getInt();
+Catalog::Connection::Connection(const std::filesystem::path& file)
+    : database(std::make_unique<SQLite::Database>(
+          file.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE, kBusyTimeoutMillis)) {}
+
+Catalog::Catalog(const std::filesystem::path& file) : for_writes_(file), for_reads_(file) {
+  SQLite::Database& database = *for_writes_.database;
+  const int version = database.execAndGet("PRAGMA user_version").getInt();
   if (version < 0 || version > kFormatVersion) {
     throw Error("its format is version " + std::to_string(version) +
                 ", and this Joist reads up to " + std::to_string(kFormatVersion) +
                 "; use a newer Joist");
   }
   if (version == kFormatVersion) return;
-  database_->exec("PRAGMA journal_mode = WAL");
+  database.exec("PRAGMA journal_mode = WAL");
   Transaction transaction(*this, Access::kBookkeeping);
-  for (int step = version; step < kFormatVersion; ++step) database_->exec(kSteps[step]);
-  database_->exec("PRAGMA user_version = " + std::to_string(kFormatVersion));
+  for (int step = version; step < kFormatVersion; ++step) database.exec(kSteps[step]);
+  database.exec("PRAGMA user_version = " + std::to_string(kFormatVersion));
   transaction.Commit();
 }
 
 Catalog::~Catalog() = default;
 
+Transaction::Transaction(Catalog::Connection& connection)
+    : lock_(connection.mutex), database_(*connection.database) {}
+
 // With a write-ahead log, NORMAL cannot corrupt the database, and the next FULL commit syncs it.
 Transaction::Transaction(Catalog& catalog, Access access)
-    : lock_(catalog.mutex_), database_(*catalog.database_) {
+    : Transaction(access == Access::kRead ? catalog.for_reads_ : catalog.for_writes_) {
   database_.exec(access == Access::kRead    ? "BEGIN"
                  : access == Access::kWrite ? "PRAGMA synchronous = FULL; BEGIN IMMEDIATE"
                                             : "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE");

@@ -27,8 +27,16 @@ class Catalog {
  private:
   friend class Transaction;
 
-  std::mutex mutex_;
-  std::unique_ptr<SQLite::Database> database_;
+  struct Connection {
+    explicit Connection(const std::filesystem::path& file);
+
+    std::mutex mutex;
+    std::unique_ptr<SQLite::Database> database;
+  };
+
+  // Apart, so that no read waits for a commit to reach the disk. It sees the commit only then.
+  Connection for_writes_;
+  Connection for_reads_;
 };
 
 enum class Access {
@@ -116,6 +124,8 @@ class Transaction {
   void ForgetUnlistedFiles(const std::vector<std::string>& names);
 
  private:
+  explicit Transaction(Catalog::Connection& connection);
+
   std::unique_lock<std::mutex> lock_;
   SQLite::Database& database_;
 };
