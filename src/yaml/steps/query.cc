@@ -1,4 +1,5 @@
 // A window's rows are written to Parquet files, over which the query runs as the warehouse's do.
+// Where it can, a query that aggregates tallies its groups first, and so writes few rows or none.
 #include "yaml/steps/query.h"
 
 #include <absl/strings/match.h>
@@ -15,6 +16,7 @@
 #include <thread>
 
 #include "formats/parquet/parquet_writer.h"
+#include "model/library/rows/shards.h"
 #include "sql/expression.h"
 #include "sql/query.h"
 #include "sql/syntax/token.h"
@@ -24,6 +26,7 @@
 #include "values/temporary_file.h"
 #include "yaml/expressions/sql_errors.h"
 #include "yaml/steps/gather.h"
+#include "yaml/steps/grouped_query.h"
 
 namespace joist::yaml {
 namespace {
@@ -163,6 +166,21 @@ std::optional<std::vector<std::string>> NamesUsedBy(const std::string& query) {
   return names;
 }
 
+Planned<SchemaPtr> CheckedSchema(const WindowQuery& query) {
+  return query.inputs[0].pipeline().Derive(
+      [query] { return BlameSql(query.where, [&] { return query.Prepare("").schema(); }); });
+}
+
+Rows QueryWindows(const WindowQuery& query) {
+  if (query.inputs.size() == 1) {
+    query.inputs[0].AddDemand([text = query.text, where = query.where] {
+      return RowDemand{.only = BlameSql(where, [&] { return NamesUsedBy(text); })};
+    });
+  }
+  const auto schema = CheckedSchema(query);
+  return GatherWindows(query.inputs, {PackRows, query}).SetSchema(schema);
+}
+
 }  // namespace
 
 Rows QueryRows(const std::vector<Rows>& inputs, const std::vector<std::string>& names,
@@ -172,15 +190,16 @@ Rows QueryRows(const std::vector<Rows>& inputs, const std::vector<std::string>& 
       where.Fail("SQL over sessions is not supported, as they are found for each key; use Combine");
     }
   }
-  if (inputs.size() == 1) {
-    inputs[0].AddDemand([query, where] {
-      return RowDemand{.only = BlameSql(where, [&] { return NamesUsedBy(query); })};
-    });
-  }
-  const WindowQuery run{inputs, names, query, where};
-  const auto schema = inputs[0].pipeline().Derive(
-      [run] { return BlameSql(run.where, [&] { return run.Prepare("").schema(); }); });
-  return GatherWindows(inputs, {PackRows, run}).SetSchema(schema);
+  const WindowQuery whole{inputs, names, query, where};
+  // Under a trigger, each key would fire by itself.
+  if (inputs.size() > 1 || !rows::CanShard(inputs[0])) return QueryWindows(whole);
+  const auto grouping = BlameSql(where, [&] { return sql::FindGrouping(query, "PCOLLECTION"); });
+  if (!grouping) return QueryWindows(whole);
+
+  const auto schema = CheckedSchema(whole);  // first, so that errors speak of the whole query
+  Rows groups = TallyGroups(inputs[0], *grouping, where);
+  if (grouping->selected.empty()) groups = QueryWindows({{groups}, names, grouping->rest, where});
+  return SelectAs(groups, grouping->selected, schema);
 }
 
 }  // namespace joist::yaml

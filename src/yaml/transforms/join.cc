@@ -93,7 +93,7 @@ struct JoinInputs {
                                   field.name.Text(), type, other.name.Text(), other_type));
     }
     Evaluator key = CopyFormula(name, field.name).bind(schema);
-    field.name.Blame([&] { rows::FindKeys({{key.field}}, {&name, 1}); });
+    field.name.Blame([&] { rows::FindKeys({{key.field}}, {&name, 1}, rows::KeyUse::kJoin); });
     return key;
   }
 

@@ -25,7 +25,7 @@ void FindUsed(const Schema& input, AggregationPlan& plan) {
 }
 
 AggregationPlan PlanAggregation(const AggregateOptions& options, const Schema& input) {
-  AggregationPlan plan{{FindKeys(input, options.group_by)}};
+  AggregationPlan plan{{FindKeys(input, options.group_by, KeyUse::kGroup)}};
   Schema output;
   for (const std::size_t index : plan.in_input.keys) output.fields.push_back(input.fields[index]);
   for (const Aggregation& aggregation : options.aggregations) {

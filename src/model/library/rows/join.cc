@@ -34,13 +34,13 @@ void AddOthers(const Schema& input, bool may_be_missing, JoinSide& side, Schema&
 JoinPlan PlanJoin(const JoinOptions& options, const Schema& left, const Schema& right) {
   const bool is_full = options.type == JoinType::kFull;
   JoinPlan plan{{Share(Schema(left)),
-                 FindKeys(left, options.on),
+                 FindKeys(left, options.on, KeyUse::kJoin),
                  {},
                  0,
                  is_full || options.type == JoinType::kLeft,
                  'L'},
                 {Share(Schema(right)),
-                 FindKeys(right, options.on),
+                 FindKeys(right, options.on, KeyUse::kJoin),
                  {},
                  0,
                  is_full || options.type == JoinType::kRight,

@@ -1,5 +1,8 @@
 #include "model/library/rows/keys.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstring>
@@ -25,7 +28,7 @@ struct ShortBytes {
 class ShortCells {
  public:
   ShortCells(const ColumnView& column, std::int64_t rows)
-      : column_(column), type_(column.field().type) {
+      : column_(column), type_(column.is_list() ? Type::kStruct : column.field().type) {
     if (type_ == Type::kString) text_end_ = std::to_address(column.Text(rows - 1).end());
   }
 
@@ -62,15 +65,42 @@ class ShortCells {
   const char* text_end_ = nullptr;
 };
 
+bool HasOneSpelling(const Field& field) {
+  return field.type != Type::kJson && field.type != Type::kGeography &&
+         field.type != Type::kInterval && std::ranges::all_of(field.fields, HasOneSpelling);
+}
+
+// As EncodeCell does, which keeps the bits of a FLOAT64.
+void EncodeKeyCell(const ColumnView& column, std::int64_t row, Encoder& key) {
+  const Type type = column.field().type;
+  if (column.IsNull(row) || (type != Type::kFloat64 && type != Type::kStruct)) {
+    return internal::EncodeCell(column, row, key);
+  }
+  key.Fixed(true);
+  if (column.is_list()) {
+    auto [item, end] = column.Bounds(row);
+    key.Varint(end - item);
+    for (; item < end; ++item) EncodeKeyCell(column.element(), item, key);
+  } else if (type == Type::kStruct) {
+    for (const ColumnView& member : column.children()) EncodeKeyCell(member, row, key);
+  } else {
+    const auto value = column.Fixed<double>(row);
+    key.Fixed(std::isnan(value) ? std::numeric_limits<double>::quiet_NaN() : value + 0.0);
+  }
+}
+
 }  // namespace
 
-std::vector<std::size_t> FindKeys(const Schema& schema, std::span<const std::string> names) {
+std::vector<std::size_t> FindKeys(const Schema& schema, std::span<const std::string> names,
+                                  KeyUse use) {
   std::vector<std::size_t> columns;
   for (const std::string& name : names) {
     const Field& field = schema.fields[columns.emplace_back(RequireField(schema, name))];
-    if (field.mode == Mode::kRepeated || field.type == Type::kStruct || field.type == Type::kJson ||
-        field.type == Type::kGeography || field.type == Type::kInterval) {
-      throw FieldError(name, "cannot group by a field of type " + DescribeType(field));
+    const bool is_nested = field.mode == Mode::kRepeated || field.type == Type::kStruct;
+    if (!HasOneSpelling(field) || (is_nested && use == KeyUse::kJoin)) {
+      throw FieldError(name,
+                       fmt::format("cannot {} by a field of type {}",
+                                   use == KeyUse::kJoin ? "join" : "group", DescribeType(field)));
     }
   }
   return columns;
@@ -78,14 +108,7 @@ std::vector<std::size_t> FindKeys(const Schema& schema, std::span<const std::str
 
 void EncodeKey(const RowBatch& rows, std::span<const std::size_t> columns, std::int64_t row,
                Encoder& key) {
-  for (const std::size_t index : columns) {
-    const ColumnView& column = rows.column(index);
-    internal::EncodeCell(column, row, key);
-    if (column.field().type != Type::kFloat64 || column.IsNull(row)) continue;
-    const auto value = column.Fixed<double>(row);
-    key.Truncate(key.size() - sizeof(value));
-    key.Fixed(std::isnan(value) ? std::numeric_limits<double>::quiet_NaN() : value + 0.0);
-  }
+  for (const std::size_t index : columns) EncodeKeyCell(rows.column(index), row, key);
 }
 
 void AddKeys(const RowBatch& rows, std::span<const std::size_t> columns, KeyColumn& keys) {

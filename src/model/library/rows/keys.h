@@ -9,9 +9,12 @@
 
 namespace joist::rows {
 
+enum class KeyUse { kGroup, kJoin };
+
 /// The positions of the fields to group or join by. Throws FieldError for a type whose equal values
-/// may be spelt differently.
-std::vector<std::size_t> FindKeys(const Schema& schema, std::span<const std::string> names);
+/// may be spelt differently, and in a join for one that may hide a NULL.
+std::vector<std::size_t> FindKeys(const Schema& schema, std::span<const std::string> names,
+                                  KeyUse use);
 
 /// Appends cells that DecodeCell reads back, with one zero and one NaN.
 void EncodeKey(const RowBatch& rows, std::span<const std::size_t> columns, std::int64_t row,
