@@ -9,7 +9,6 @@
 #include <optional>
 
 #include "cli/terminal.h"
-#include "exec/fusion.h"
 #include "model/job_info.h"
 
 namespace joist::cli {
@@ -47,7 +46,7 @@ Metrics RunAndReport(Pipeline& pipeline) {
   RunControl control;
   bool drawn = false;
   // The runner shows a stream's status itself.
-  if (isatty(STDERR_FILENO) != 0 && !exec::IsStreaming(pipeline.graph())) {
+  if (isatty(STDERR_FILENO) != 0 && !pipeline.graph().is_streaming()) {
     control.on_progress = [&](const Metrics& metrics) {
       DrawBar(metrics, seconds());
       drawn = true;

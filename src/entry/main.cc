@@ -6,7 +6,6 @@
 #include <filesystem>
 
 #include "entry/interrupt.h"
-#include "exec/fusion.h"
 #include "model/job_info.h"
 #include "runners/dataflow/template_spec.h"
 #include "runners/portable/process.h"
@@ -28,7 +27,7 @@ void BuildAndRun(Options options, const std::function<RunResult(Pipeline&)>& bod
     const Options::Given& given = pipeline.options().given();
     if (given.contains("help") && given.at("help") == "json") {
       return fmt::print("{}\n", dataflow::DescribeAsMetadata(pipeline.options().declared(),
-                                                             exec::IsStreaming(pipeline.graph())));
+                                                             pipeline.graph().is_streaming()));
     }
     if (pipeline.has_run()) throw;
     if (given.contains("help")) DeclareRunnerOptions(pipeline.options());

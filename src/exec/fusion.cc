@@ -21,10 +21,6 @@ void Follow(const Step& step, FusedStage& stage) {
 
 }  // namespace
 
-bool IsStreaming(const internal::Graph& graph) {
-  return !std::ranges::all_of(graph.collections, &internal::Collection::bounded);
-}
-
 bool StartsStage(const Step& step) {
   const bool is_elementwise = step.kind == Step::Kind::kParDo ||
                               step.kind == Step::Kind::kFlatten ||

@@ -17,9 +17,6 @@ struct FusedStage {
   std::vector<const internal::Step*> exits;
 };
 
-/// Whether any of its collections is unbounded.
-bool IsStreaming(const internal::Graph& graph);
-
 /// Whether elements must reach a step through the runner.
 bool StartsStage(const internal::Step& step);
 

@@ -23,9 +23,7 @@ constexpr auto kMasks = [] {
 
 }  // namespace
 
-void KeyColumn::Grow(std::size_t count) { Reserve(std::max(keys_.size() * 2, size_ + count)); }
-
-void KeyColumn::Reserve(std::size_t size) { keys_.resize(std::max(keys_.size(), size)); }
+void KeyColumn::Grow(std::size_t count) { keys_.resize(std::max(keys_.size() * 2, size_ + count)); }
 
 Key KeyColumn::Store(std::string_view bytes) {
   if (bytes.size() > std::numeric_limits<std::uint32_t>::max()) throw Error("a key exceeds 4 GB");
@@ -42,8 +40,7 @@ void KeyColumn::AddLong(std::string_view bytes) {
 
 // A batch's text is padded, so a short key is one load and a mask, with no branch on its size.
 void KeyColumn::AddAll(const Batch<std::string>& strings) {
-  Reserve(size_ + strings.size());
-  Key* key = keys_.data() + size_;
+  Key* key = Extend(strings.size());
   for (std::size_t i = 0, count = strings.size(); i < count; ++i, ++key) {
     const std::string_view text = strings[i];
     if (text.size() > Key::kInline) [[unlikely]] {
@@ -55,7 +52,6 @@ void KeyColumn::AddAll(const Batch<std::string>& strings) {
     const auto& mask = kMasks[text.size()];
     *key = {{words[0] & mask[0], words[1] & mask[1]}, static_cast<std::uint32_t>(text.size())};
   }
-  size_ += strings.size();
 }
 
 void KeyColumn::AddFrom(const KeyColumn& other, std::size_t index) {

@@ -58,11 +58,6 @@ void KeyTable::GrowSlots(std::size_t count) {
   }
 }
 
-void KeyTable::Reserve(std::size_t count) {
-  keys_.Reserve(count);
-  GrowSlots(count);
-}
-
 // A lookup misses the cache twice: for its slot, and then for the key that the slot names. So each
 // step is taken for many keys at once, and with no branch, which lets the misses overlap. A key
 // that these steps do not settle goes to `miss(index, hash)`, in order.
@@ -157,14 +152,18 @@ std::vector<std::size_t> GroupStarts(std::span<const std::uint32_t> ids, std::si
   return starts;
 }
 
-std::vector<std::size_t> KeyIndex::Build(const KeyColumn& keys) {
+std::vector<std::uint32_t> SortByGroup(std::span<const std::uint32_t> ids,
+                                       std::vector<std::size_t> starts) {
+  std::vector<std::uint32_t> order(ids.size());
+  for (std::uint32_t i = 0; i < ids.size(); ++i) order[starts[ids[i]]++] = i;
+  return order;
+}
+
+std::vector<std::uint32_t> KeyIndex::Build(const KeyColumn& keys) {
   std::vector<std::uint32_t> ids;
   table_.Insert(keys, ids);
   starts_ = GroupStarts(ids, table_.size());
-  std::vector<std::size_t> next = starts_;
-  std::vector<std::size_t> order(ids.size());
-  for (std::size_t i = 0; i < ids.size(); ++i) order[next[ids[i]]++] = i;
-  return order;
+  return SortByGroup(ids, starts_);
 }
 
 std::pair<std::size_t, std::size_t> KeyIndex::Find(const KeyColumn& key) const {

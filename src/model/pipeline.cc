@@ -2,6 +2,7 @@
 
 #include <cxxabi.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "joist/model/pcollection.h"
@@ -11,6 +12,10 @@ namespace joist {
 
 using internal::Collection;
 using internal::Step;
+
+bool internal::Graph::is_streaming() const {
+  return !std::ranges::all_of(collections, &Collection::bounded);
+}
 
 Pipeline::Pipeline(Options options)
     : options_(std::move(options)), job_(std::make_unique<internal::JobInfo>()) {}

@@ -1,6 +1,5 @@
 #include "joist/model/internal/broadcast.h"
 
-#include <algorithm>
 #include <mutex>
 
 #include "joist/model/basics.h"
@@ -35,10 +34,10 @@ class AddToPile final : public Operator {
   void Receive(AnyBatch& batch) override {
     bytes_ += batch.bytes() + batch.size() * kIndexBytes;
     const std::size_t limit = context_.memory_allowance() / pile_.sharers;
+    if (pile_.unshare != nullptr && bytes_ <= limit) pile_.unshare(batch);
     std::unique_lock lock(pile_.mutex);
     pile_.count += batch.size();
     if (!pile_.overflowed && bytes_ <= limit && pile_.count <= kMostElements) {
-      if (pile_.unshare != nullptr) pile_.unshare(batch);
       return pile_.batches.push_back(batch.Take());
     }
     pile_.overflowed = true;
@@ -71,12 +70,12 @@ class PileView final : public ViewMaker {
   MakeBroadcast make_;
 };
 
+}  // namespace
+
 bool FiresAtTheEnd(const AnyCollection& input) {
   return input.is_bounded() && input.windowing().windows == GlobalWindows() &&
          input.windowing().timestamps == TimestampCombiner::kEndOfWindow;
 }
-
-}  // namespace
 
 bool CanBroadcast(const AnyCollection& a, const AnyCollection& b) {
   return FiresAtTheEnd(a) && FiresAtTheEnd(b) && !a.pipeline().MayRepeatBundles();
@@ -91,7 +90,7 @@ BroadcastOutputs Broadcast(const AnyCollection& input, MakeBroadcast make,
   ++pipeline.job().broadcasts;
   pipeline.OnBuilt([pile, &pipeline](const Graph& graph) {
     // A checkpoint would not hold the pile.
-    pile->overflowed = !std::ranges::all_of(graph.collections, &Collection::bounded);
+    pile->overflowed = graph.is_streaming();
     pile->sharers = pipeline.job().broadcasts;
   });
 

@@ -33,7 +33,7 @@ class Job {
         storage_(settings.memory_limit, settings.threads),
         stages_(pipeline.graph(), storage_, settings.checking, recovery.folder() != nullptr),
         scheduler_({settings, stages_, storage_, clock_, metrics, should_cancel,
-                    exec::IsStreaming(pipeline.graph())}),
+                    pipeline.graph().is_streaming()}),
         stall_watch_(settings.stall_timeout) {
     for (Stage& stage : stages_.all()) {
       if (auto* script = dynamic_cast<TestStreamDriver*>(stage.driver.get())) {
@@ -41,7 +41,7 @@ class Job {
         clock_.Script(AtMillis(0));
       }
     }
-    if (exec::IsStreaming(pipeline.graph())) status_.emplace(metrics, !info_.default_name.empty());
+    if (pipeline.graph().is_streaming()) status_.emplace(metrics, !info_.default_name.empty());
   }
 
   RunResult Run() {

@@ -8,7 +8,6 @@
 #include <cstdlib>
 #include <map>
 
-#include "exec/fusion.h"
 #include "runners/portable/bundle/bundle.h"
 #include "runners/portable/submit/job_client.h"
 
@@ -128,7 +127,7 @@ std::optional<Settings> Settings::From(Options& options) {
 }
 
 Engine Settings::EngineFor(const internal::Graph& graph) const {
-  const bool streams = streaming || checkpointing_interval || exec::IsStreaming(graph);
+  const bool streams = streaming || checkpointing_interval || graph.is_streaming();
   return {runner, streams && runner != Engine::Runner::kSpark,
           std::ranges::any_of(graph.steps, &internal::Step::is_endless)};
 }

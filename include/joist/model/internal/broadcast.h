@@ -10,8 +10,10 @@
 // shuffled. If it does not fit, both go on to a grouping.
 namespace joist::internal {
 
-/// Whether a join of these may broadcast one: the runner has one process, and their grouping would
-/// fire once, at the end of the global window.
+/// Whether a grouping of it would fire once, at the end of the global window and with its time.
+bool FiresAtTheEnd(const AnyCollection& input);
+
+/// Whether a join of these may broadcast one: the runner has one process, and both fire so.
 bool CanBroadcast(const AnyCollection& a, const AnyCollection& b);
 
 /// What that grouping would stamp its output with.

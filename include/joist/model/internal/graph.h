@@ -87,6 +87,9 @@ struct Step {
 struct Graph {
   std::deque<Step> steps;
   std::deque<Collection> collections;
+
+  /// Whether any collection is unbounded.
+  bool is_streaming() const;
 };
 
 }  // namespace joist::internal

@@ -54,6 +54,9 @@ class Grouper {
 
 /// For values with these group numbers: where each group starts once they are sorted, and the end.
 std::vector<std::size_t> GroupStarts(std::span<const std::uint32_t> ids, std::size_t group_count);
+/// The positions of those values, once they are sorted.
+std::vector<std::uint32_t> SortByGroup(std::span<const std::uint32_t> ids,
+                                       std::vector<std::size_t> starts);
 
 /// Merges nothing: every value is kept.
 struct KeepAll {};

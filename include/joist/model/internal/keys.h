@@ -136,7 +136,6 @@ class KeyColumn {
   /// Adds every string of a batch.
   void AddAll(const Batch<std::string>& strings);
   void AddFrom(const KeyColumn& other, std::size_t index);
-  void Reserve(std::size_t size);
   void Clear();
 
  private:
@@ -190,8 +189,6 @@ class KeyTable {
   /// Appends the number of each key to `ids`, or kAbsent. Many threads may call these two.
   void Find(const KeyColumn& keys, std::vector<std::uint32_t>& ids) const;
   std::optional<std::uint32_t> Find(const KeyColumn& keys, std::size_t index) const;
-  /// Makes room for so many keys in all.
-  void Reserve(std::size_t count);
   void Clear();
 
   const KeyColumn& keys() const { return keys_; }

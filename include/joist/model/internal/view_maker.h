@@ -39,7 +39,7 @@ class ViewMaker {
 class KeyIndex {
  public:
   /// Returns the positions of `keys`, in the order to list their values in.
-  std::vector<std::size_t> Build(const KeyColumn& keys);
+  std::vector<std::uint32_t> Build(const KeyColumn& keys);
   /// The range of that list for the only key in `key`.
   std::pair<std::size_t, std::size_t> Find(const KeyColumn& key) const;
 

@@ -1,31 +1,27 @@
 #include "model/library/rows/shards.h"
 
 #include <algorithm>
-#include <numeric>
 
+#include "joist/model/internal/broadcast.h"
+#include "joist/model/internal/grouper.h"
 #include "model/library/rows/keys.h"
 #include "values/gather.h"
 
 namespace joist::rows {
 
 bool CanShard(const internal::AnyCollection& input) {
-  const Windowing& windowing = input.windowing();
-  return input.is_bounded() && windowing.windows == GlobalWindows() &&
-         windowing.trigger == Trigger() && windowing.timestamps == TimestampCombiner::kEndOfWindow;
+  return internal::FiresAtTheEnd(input) && input.windowing().trigger == Trigger();
 }
 
-ShardedKeys::ShardedKeys(const internal::KeyColumn& keys, int level)
-    : starts_(kShards + 1), order_(keys.size()) {
+ShardedKeys::ShardedKeys(const internal::KeyColumn& keys, int level) {
   // Not as SlotHash mixes, since the keys of a shard must differ in the bits that its table takes.
   constexpr std::uint64_t kMixer = 0xD6E8FEB86659FD93;
-  std::vector<Shard> shards(keys.size());
+  std::vector<std::uint32_t> shards(keys.size());
   std::ranges::transform(keys.keys(), shards.begin(), [level](const auto& key) {
     return static_cast<Shard>(key.Hash() * kMixer >> (56 - level * 8));
   });
-  for (const Shard shard : shards) ++starts_[shard + 1];
-  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  std::vector<std::size_t> next = starts_;
-  for (std::uint32_t i = 0; i < shards.size(); ++i) order_[next[shards[i]]++] = i;
+  starts_ = internal::GroupStarts(shards, kShards);
+  order_ = internal::SortByGroup(shards, starts_);
 }
 
 void ShardedRows::Add(const RowBatch& rows) {

@@ -6,7 +6,6 @@
 
 #include <cstdlib>
 
-#include "exec/fusion.h"
 #include "runners/local/checkpoint/fit.h"
 #include "values/log.h"
 
@@ -38,7 +37,7 @@ bool IsScripted(const internal::Graph& graph) {
 std::optional<std::string_view> WhyNoCheckpoints(Pipeline& pipeline,
                                                  const CheckpointSettings& settings,
                                                  const RunControl& control) {
-  if (!exec::IsStreaming(pipeline.graph())) return "its input is bounded";
+  if (!pipeline.graph().is_streaming()) return "its input is bounded";
   if (!settings.enabled) return "of --checkpoints=false";
   if (control.resume_from) return "it resumes from a snapshot";
   if (settings.job_name || settings.folder) return std::nullopt;

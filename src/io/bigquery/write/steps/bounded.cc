@@ -5,11 +5,11 @@
 #include "io/bigquery/write/rows/shaping.h"
 #include "io/bigquery/write/sinks/in_flight.h"
 #include "io/bigquery/write/sinks/jobs.h"
-#include "io/bigquery/write/steps/downstream.h"
 #include "io/bigquery/write/steps/outcomes.h"
 #include "io/bigquery/write/steps/steps.h"
 #include "joist/model/basics.h"
 #include "joist/model/side_inputs.h"
+#include "model/downstream.h"
 
 namespace joist::bigquery::writing {
 namespace {
@@ -211,7 +211,8 @@ WriteResult WriteBounded(const ContextPtr& context, Routed rows) {
 
   ClearLeftoversOnExit(pipeline, context);
   // A run that cannot keep its failed rows must leave the tables as they were.
-  const PCollection<Tally> tallies = CompleteAfterReadersOf(sorted.failed, sorted.tallies);
+  const PCollection<Tally> tallies =
+      internal::CompleteAfterReadersOf(sorted.failed, sorted.tallies);
   const auto view = tallies | AsIterable();
   const auto committed = Flatten(sorted.parts, Seed(pipeline, context)) | GroupByKey() |
                          Named("Commit", ParDo([context] { return CommitTable(context); }, view));

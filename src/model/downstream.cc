@@ -1,15 +1,11 @@
-#include "io/bigquery/write/steps/downstream.h"
+#include "model/downstream.h"
 
 #include <algorithm>
 #include <map>
 #include <set>
 
-namespace joist::bigquery::writing {
+namespace joist::internal {
 namespace {
-
-using internal::Collection;
-using internal::Graph;
-using internal::Step;
 
 std::set<const Step*> StepsDownstreamOf(const Collection& source, const Graph& graph) {
   std::set<const Step*> reached;
@@ -56,7 +52,7 @@ void MoveToEnd(const std::set<const Step*>& late, Graph& graph) {
 
 }  // namespace
 
-void AwaitReadersOf(const internal::AnyCollection& source, const internal::AnyCollection& gate) {
+void AwaitReadersOf(const AnyCollection& source, const AnyCollection& gate) {
   gate.pipeline().OnBuilt([source, gate](Graph& graph) {
     Pipeline& pipeline = gate.pipeline();
     Step& flatten = graph.steps[gate.node().producer->index];
@@ -76,4 +72,4 @@ void AwaitReadersOf(const internal::AnyCollection& source, const internal::AnyCo
   });
 }
 
-}  // namespace joist::bigquery::writing
+}  // namespace joist::internal
