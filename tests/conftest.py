@@ -6,7 +6,7 @@ import pytest
 
 from support.buckets import Bucket
 from support.paths import BIN
-from support.peers import fake_gcs
+from support.peers.gcs_emulator import fake_gcs
 from support.peers.kafka import kafka_broker
 from support.processes import run
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from harness import Bench, BenchError, Table, run, serving
 from inputs import NARROW, generate
-from support.peers import local_bigquery
+from support.peers.bigquery_emulator import local_bigquery
 
 CLIENT = Path(__file__).parents[1] / "warehouse_client.py"
 NO_BUCKETS = "http://127.0.0.1:1"

@@ -12,8 +12,8 @@ from contextlib import contextmanager
 import pytest
 import requests
 
-from support.jobs import wait_for
 from support.paths import BIN
+from support.waiting import wait_for
 
 
 class CountingJob:

@@ -6,7 +6,7 @@ import duckdb
 import pytest
 
 from support.paths import BIN
-from support.peers import flights_csv
+from support.peers.flights import flights_csv
 
 SUMMARY = """SELECT carrier, origin, COUNT(*) AS n, COUNT(tailnum) AS known, SUM(arr_delay) AS late,
     MAX(time_hour) AS time_hour FROM {} GROUP BY carrier, origin ORDER BY carrier, origin"""

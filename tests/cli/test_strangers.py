@@ -7,7 +7,7 @@ import pytest
 
 from support.jobs import Job
 from support.loopback import fetch
-from support.peers import local_bigquery
+from support.peers.bigquery_emulator import local_bigquery
 
 SCHEMA = (
     "id:INT64 NOT NULL,ok:BOOL,ratio:FLOAT64,name:STRING,day:DATE,seen:TIMESTAMP,"

@@ -229,6 +229,18 @@ def test_insert_ids_remove_a_repeat(local):
     assert local.ids() == [1, 2, 2, 3, 3]
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_workers_in_other_processes(local, method):
+    flags = ["--runner", "prism", "--environment_type", "PROCESS", "--method", method]
+    flags += ["--schema", "id:INT64,shop:STRING", "--failed_rows_table", "local:shop.failed"]
+    for name in ("local:shop.t", "local:shop.{shop}"):
+        local.name = name
+        local.load("id,shop\n1,t\nx,t\n2,t\n", *flags)
+    local.name = "local:shop.t"
+    assert local.ids() == [1, 1, 2, 2]
+    assert local.run("export", "local:shop.failed", "-").stdout.count("in.csv:3") == 2
+
+
 def write_to_many_tables(table, count):
     """With few file descriptors. Returns the most memory that the load took, in MB."""
     (table.folder / "in.csv").write_text("id\n" + "".join(f"{i}\n" for i in range(count)))

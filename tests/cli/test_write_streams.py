@@ -1,4 +1,4 @@
-"""Writes whose workers are other processes, and streams that are killed on BigQuery's bad days."""
+"""Streaming writes that are killed, on BigQuery's bad days."""
 
 import json
 import os
@@ -15,18 +15,6 @@ from support.proxies import grpc_proxy, rest_proxy
 
 EXACTLY_ONCE = ["FILE_LOADS", "STORAGE_WRITE_API"]
 METHODS = [*EXACTLY_ONCE, "STORAGE_API_AT_LEAST_ONCE", "STREAMING_INSERTS"]
-
-
-@pytest.mark.parametrize("method", METHODS)
-def test_workers_in_other_processes(local, method):
-    flags = ["--runner", "prism", "--environment_type", "PROCESS", "--method", method]
-    flags += ["--schema", "id:INT64,shop:STRING", "--failed_rows_table", "local:shop.failed"]
-    for name in ("local:shop.t", "local:shop.{shop}"):
-        local.name = name
-        local.load("id,shop\n1,t\nx,t\n2,t\n", *flags)
-    local.name = "local:shop.t"
-    assert local.ids() == [1, 1, 2, 2]
-    assert local.run("export", "local:shop.failed", "-").stdout.count("in.csv:3") == 2
 
 
 @pytest.mark.parametrize("method", METHODS[1:])

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from support.loopback import fetch
-from support.peers import beam_gcp_python
+from support.peers.beam import beam_gcp_python
 from support.peers.runners import job_server
 
 # In place of Docker's client. An image is a copy of its context.

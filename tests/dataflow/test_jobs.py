@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from support.jobs import wait_for
 from support.paths import BIN, ROOT
-from support.peers import beam_gcp_python
+from support.peers.beam import beam_gcp_python
 from support.processes import run
+from support.waiting import wait_for
 from support.warehouse import PROJECT, serve
 
 TROUBLES = BIN / "troubled_pipeline"

@@ -5,9 +5,10 @@ import time
 import pytest
 from confluent_kafka import TopicPartition
 
-from support.jobs import Job, wait_for
+from support.jobs import Job
 from support.paths import BIN
 from support.stream_steps import numbered, read_kafka, sums_by_window, write_table
+from support.waiting import wait_for
 
 
 def stream(kafka, topic, **config):

@@ -4,9 +4,10 @@ import re
 
 import pytest
 
-from support.jobs import Job, wait_for
+from support.jobs import Job
 from support.schema_registry import CREDENTIALS, schema_registry
 from support.stream_steps import numbered, sums_by_window, write_table
+from support.waiting import wait_for
 from support.yaml_steps import step
 
 

@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
-from support.jobs import wait_for
 from support.paths import BIN
 from support.stream_steps import numbered, read_kafka, write_kafka
+from support.waiting import wait_for
 from support.yaml_steps import step
 
 PRISM = ["--runner", "prism", "--environment_type", "PROCESS"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import conformance
+from support import capabilities_page, conformance
 from support.paths import ROOT
 from support.peers.runners import job_server
 
@@ -29,7 +29,10 @@ def run_suite(engine, tests):
 
 def test_prism_does_what_the_manual_says():
     outcomes = run_suite("Prism", conformance.all_tests())
-    assert conformance.column(outcomes) == conformance.read_table(PAGE.read_text())["Prism"]
+    assert (
+        capabilities_page.column(outcomes)
+        == capabilities_page.read_table(PAGE.read_text())["Prism"]
+    )
 
 
 @pytest.mark.parametrize("engine", ["Flink batch", "Flink streaming", "Spark"])
@@ -47,7 +50,9 @@ def test_workers_in_other_processes_pass_too():
 
 
 def test_the_page_has_the_limits_that_the_suite_knows():
-    assert conformance.render(conformance.read_table(PAGE.read_text())) == PAGE.read_text()
+    assert (
+        capabilities_page.render(capabilities_page.read_table(PAGE.read_text())) == PAGE.read_text()
+    )
 
 
 @pytest.mark.campaign
@@ -55,6 +60,8 @@ def test_the_page_has_the_limits_that_the_suite_knows():
 def test_conformance_matrix(engine):
     """Writes the engine's column of the page."""
     outcomes = run_suite(engine, conformance.all_tests())
-    columns = conformance.read_table(PAGE.read_text()) | {engine: conformance.column(outcomes)}
-    PAGE.write_text(conformance.render(columns))
+    columns = capabilities_page.read_table(PAGE.read_text()) | {
+        engine: capabilities_page.column(outcomes)
+    }
+    PAGE.write_text(capabilities_page.render(columns))
     print(f"\n{engine}: {list(outcomes.values()).count(None)} of {len(outcomes)} tests pass")

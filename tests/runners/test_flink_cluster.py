@@ -14,12 +14,14 @@ from contextlib import contextmanager
 
 import pytest
 
-from support.jobs import Job, wait_for
+from support.jobs import Job
 from support.paths import BIN
-from support.processes import has_ended, run
+from support.processes import run
+from support.procfs import has_ended
 from support.proxies import grpc_proxy, rest_proxy
 from support.stream_steps import numbered, read_kafka
 from support.tables import ids_of, load, rows_of
+from support.waiting import wait_for
 from support.warehouse import PROJECT
 from support.yaml_steps import step
 

@@ -7,11 +7,12 @@ import subprocess
 
 import pytest
 
-from support.jobs import wait_for
 from support.loopback import free_port
 from support.paths import BIN, ROOT
 from support.peers.runners import job_server
-from support.processes import children, run
+from support.processes import run
+from support.procfs import children
+from support.waiting import wait_for
 
 TROUBLES = BIN / "troubled_pipeline"
 WEATHER = ROOT / "examples" / "data" / "weather.csv"

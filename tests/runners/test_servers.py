@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from support.jobs import wait_for
 from support.paths import BIN
 from support.peers.runners import job_server
-from support.processes import children, has_ended, run, sockets
+from support.processes import run
+from support.procfs import children, has_ended, sockets
+from support.waiting import wait_for
 
 LOOPBACK = {"0100007F", "0000000000000000FFFF00000100007F"}  # as /proc/net spells 127.0.0.1
 

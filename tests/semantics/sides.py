@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from support.paths import BIN
-from support.peers import beam_python
+from support.peers.beam import beam_python
 
 
 def _call(command, given):

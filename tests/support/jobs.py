@@ -3,18 +3,9 @@
 import json
 import signal
 import subprocess
-import time
 
 from support.paths import BIN
-
-
-def wait_for(condition, seconds=120, explain=str):
-    """Returns the first true result."""
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, f"still waiting after {seconds} s\n{explain()}"
-        time.sleep(0.15)
-    return result
+from support.waiting import wait_for
 
 
 class Job:

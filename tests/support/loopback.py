@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import requests
 
-from support.jobs import wait_for
+from support.waiting import wait_for
 
 
 def free_port():

@@ -209,3 +209,28 @@ def test_unused_columns_are_not_read(run_yaml, tmp_path):
     read = step("ReadFromParquet", path="in")
     assert "field at" in run_yaml(read, PRINT, status=1).stderr
     assert printed(run_yaml(read, step("MapToFields", fields={"m": "n"}), PRINT)) == [{"m": 7}]
+
+
+def test_a_pipelines_windowing_goes_to_its_sources(run_yaml):
+    fields = {"fields": {"kind": "window_type", "end": "window_end"}}
+    pipeline = {
+        "type": "chain",
+        "transforms": [step("Create", elements=[1]), step("ExtractWindowingInfo", **fields), PRINT],
+    }
+    for more, kind in [
+        ({}, "GlobalWindow"),
+        ({"windowing": {"type": "fixed", "size": 1}}, "IntervalWindow"),
+    ]:
+        result = run_yaml(json.dumps({"pipeline": pipeline | more}))
+        assert printed(result) == [{"element": 1, "kind": kind, "end": None}]
+
+
+def test_a_large_cross_product_comes_in_pieces(run_yaml):
+    numbers = list(range(100))
+    result = run_yaml(
+        step("Create", elements=[{"a": numbers, "b": numbers, "c": numbers}]),
+        step("Explode", fields=["a", "b", "c"], cross_product=True),
+        step("Combine", group_by=[], combine={"a": "count", "c": "sum"}),
+        PRINT,
+    )
+    assert printed(result) == [{"a": 100**3, "c": sum(numbers) * 100**2}]

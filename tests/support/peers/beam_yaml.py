@@ -5,7 +5,7 @@ import json
 import subprocess
 from pathlib import Path
 
-from support.peers import beam_python
+from support.peers.beam import beam_python
 from support.peers.cache import HERE, cached, pip
 
 DRIVER = HERE / "run_beam_yaml.py"

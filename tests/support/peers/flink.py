@@ -6,11 +6,11 @@ import subprocess
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from support.jobs import wait_for
 from support.loopback import fetch, free_port
 from support.paths import BIN
 from support.peers.runners import QUICK_JVM, job_server
-from support.processes import children, sockets
+from support.procfs import children, sockets
+from support.waiting import wait_for
 
 JOB_MANAGER = "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint"
 TASK_MANAGER = "org.apache.flink.runtime.taskexecutor.TaskManagerRunner"

@@ -7,11 +7,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic
 
-from support.jobs import wait_for
 from support.loopback import free_port, serving
 from support.peers.cache import HERE
 from support.peers.java import class_path, java_environment
 from support.processes import run
+from support.waiting import wait_for
 
 USER, PASSWORD = "loader", "not-for-any-log-7351"
 QUICK_START = ["-Xmx384m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]

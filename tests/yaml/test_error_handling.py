@@ -1,3 +1,5 @@
+"""`error_handling`: error outputs and thresholds."""
+
 import json
 
 import pytest
@@ -125,28 +127,3 @@ def test_timestamps_of_every_type_and_their_windows(run_yaml):
         ("2024-03-01 11:00:00.001000 UTC", "2024-03-01 00:00:00 UTC", "2024-03-02 00:00:00 UTC"),
         ("2024-03-02 00:00:00 UTC", "2024-03-02 00:00:00 UTC", "2024-03-03 00:00:00 UTC"),
     ]
-
-
-def test_a_pipelines_windowing_goes_to_its_sources(run_yaml):
-    fields = {"fields": {"kind": "window_type", "end": "window_end"}}
-    pipeline = {
-        "type": "chain",
-        "transforms": [step("Create", elements=[1]), step("ExtractWindowingInfo", **fields), PRINT],
-    }
-    for more, kind in [
-        ({}, "GlobalWindow"),
-        ({"windowing": {"type": "fixed", "size": 1}}, "IntervalWindow"),
-    ]:
-        result = run_yaml(json.dumps({"pipeline": pipeline | more}))
-        assert printed(result) == [{"element": 1, "kind": kind, "end": None}]
-
-
-def test_a_large_cross_product_comes_in_pieces(run_yaml):
-    numbers = list(range(100))
-    result = run_yaml(
-        step("Create", elements=[{"a": numbers, "b": numbers, "c": numbers}]),
-        step("Explode", fields=["a", "b", "c"], cross_product=True),
-        step("Combine", group_by=[], combine={"a": "count", "c": "sum"}),
-        PRINT,
-    )
-    assert printed(result) == [{"a": 100**3, "c": sum(numbers) * 100**2}]
