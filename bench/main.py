@@ -29,6 +29,7 @@ from groups import (
     yaml_pipeline,
 )
 from harness import Bench, BenchError, Table
+from support.processes import NO_METADATA_SERVER
 
 GROUPS: dict[str, Callable[[Bench], Table]] = {
     "load": load.compare,
@@ -75,6 +76,7 @@ def main() -> None:
     if args.runs < 1 or args.scale <= 0:
         parser.error("--runs and --scale must be positive")
 
+    os.environ.update(NO_METADATA_SERVER)
     folder = args.folder.resolve()
     folder.mkdir(parents=True, exist_ok=True)
     print(f"Whole processes on {len(os.sched_getaffinity(0))} cores, median of {args.runs} runs.")

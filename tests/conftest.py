@@ -1,5 +1,6 @@
 """Fixtures for tests that run whole programs. `scripts/test` builds those first."""
 
+import os
 import uuid
 
 import pytest
@@ -8,7 +9,11 @@ from support.buckets import Bucket
 from support.paths import BIN
 from support.peers.gcs_emulator import fake_gcs
 from support.peers.kafka import kafka_broker
-from support.processes import run
+from support.processes import NO_METADATA_SERVER, run
+
+
+def pytest_configure():
+    os.environ.update(NO_METADATA_SERVER)
 
 
 @pytest.fixture(autouse=True)

@@ -10,11 +10,12 @@ from pathlib import Path
 import pytest
 
 from support.paths import BIN
+from support.processes import NO_METADATA_SERVER
 
 
 def start(bundle, *words, **variables):
     """As on a host with no Joist: nothing of this process's environment is passed on."""
-    env = {"PATH": "/usr/bin:/bin", "TMPDIR": str(bundle.parent), **variables}
+    env = {"PATH": "/usr/bin:/bin", "TMPDIR": str(bundle.parent)} | NO_METADATA_SERVER | variables
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return subprocess.Popen([bundle, *words], cwd=bundle.parent, env=env, text=True, **pipes)
 

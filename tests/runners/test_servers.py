@@ -7,7 +7,7 @@ import pytest
 
 from support.paths import BIN
 from support.peers.runners import job_server
-from support.processes import run
+from support.processes import NO_METADATA_SERVER, run
 from support.procfs import children, has_ended, sockets
 from support.waiting import wait_for
 
@@ -50,7 +50,7 @@ def test_an_install_that_lacks_its_tools_names_them(tmp_path):
     for tool in ["env", "grep", "sh"]:
         (tools / tool).symlink_to(f"/usr/bin/{tool}")
     command = [BIN / "joist", "runner", "install", "flink"]
-    env = {"PATH": str(tools), "JOIST_CACHE": str(tmp_path / "cache")}
+    env = {"PATH": str(tools), "JOIST_CACHE": str(tmp_path / "cache")} | NO_METADATA_SERVER
     result = run(*command, env=env, status=1)
     assert "needs JDK 17 and Maven on the PATH, or micromamba" in result.stderr
     assert not list((tmp_path / "cache/runners").glob("flink*"))

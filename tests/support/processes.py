@@ -2,6 +2,13 @@
 
 import subprocess
 
+# Keeps Google's libraries from probing a metadata server, as scripts/dev does.
+NO_METADATA_SERVER = {
+    "GCE_METADATA_HOST": "127.0.0.1:1",
+    "GCE_METADATA_ROOT": "127.0.0.1:1",
+    "NO_GCE_CHECK": "true",
+}
+
 
 def run(*words, status=0, seconds=300, **options):
     """With a status of None, any will do. The options are those of `subprocess.run`."""
