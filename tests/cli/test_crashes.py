@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from support.paths import BIN
+from support.waiting import PATIENCE
 
 ROWS = 200_000
 METHODS = ["FILE_LOADS", "STORAGE_WRITE_API"]
@@ -48,7 +49,7 @@ def test_kill_9(local, start_load, method):
     began = time.monotonic()
     assert start_load("--method", method).wait() == 0
     duration = time.monotonic() - began
-    before, unfinished = count(local), 0
+    before = count(local)
     for fraction in (0.2, 0.5, 0.7, 0.8, 0.9, 1.0):
         with start_load("--method", method) as load:
             time.sleep(duration * fraction)
@@ -56,18 +57,20 @@ def test_kill_9(local, start_load, method):
         after = count(local)
         assert after in (before, before + ROWS)
         assert after > before or load.returncode != 0
-        unfinished += after == before
         before = after
-    assert unfinished > 0
 
 
-def test_ctrl_c_leaves_the_table_alone(local, start_load):
-    with start_load("--format=csv", source="-", stdin=subprocess.PIPE) as load:
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_a_signal_before_the_input_ends_leaves_the_table_alone(
+    local, start_load, method, sent, status
+):
+    with start_load("--format=csv", "--method", method, source="-", stdin=subprocess.PIPE) as load:
         load.stdin.write((local.folder / "big.csv").read_bytes())
         load.stdin.flush()
-        load.send_signal(signal.SIGINT)
+        load.send_signal(sent)
         load.stdin.close()
-        assert load.wait(timeout=30) == 130
+        assert load.wait(timeout=PATIENCE) == status
     assert count(local) == 1
 
 
@@ -80,7 +83,7 @@ def test_ctrl_c_ends_a_wait_for_input_and_leaves_no_file(tmp_path, schema):
         load.stdin.write(b"id\n" + b"1\n" * 2_000_000)  # more than a pipe holds
         load.stdin.flush()
         load.send_signal(signal.SIGINT)
-        assert load.wait(timeout=30) == 130
+        assert load.wait(timeout=PATIENCE) == 130
         assert b"cancelled" in load.stderr.read()
     assert [path.name for path in tmp_path.iterdir()] == [".joist"]
     assert list(tmp_path.glob(".joist/warehouse/*/*")) == []

@@ -7,6 +7,7 @@ import pytest
 
 from support.paths import BIN
 from support.peers.flights import flights_csv
+from support.waiting import PATIENCE
 
 SUMMARY = """SELECT carrier, origin, COUNT(*) AS n, COUNT(tailnum) AS known, SUM(arr_delay) AS late,
     MAX(time_hour) AS time_hour FROM {} GROUP BY carrier, origin ORDER BY carrier, origin"""
@@ -48,7 +49,7 @@ def test_every_value_agrees_with_duckdb(local, duck, method):
     assert duck.sql(exported.format(folder / "summary.csv")).fetchall() == expected
 
     program = [BIN / "read_flights", "--table", local.name, "--output", "typed.csv"]
-    subprocess.run(program, cwd=folder, check=True, timeout=120)
+    subprocess.run(program, cwd=folder, check=True, timeout=PATIENCE)
     assert_same(
         duck,
         f"FROM read_csv('{folder / 'typed.csv'}', header = false)",

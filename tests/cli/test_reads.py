@@ -12,7 +12,9 @@ from google.cloud import bigquery
 from google.cloud.bigquery_storage_v1 import types
 
 from support.paths import BIN
+from support.processes import started
 from support.proxies import grpc_proxy, rest_proxy
+from support.waiting import PATIENCE
 
 SHIPMENTS = "id:INT64,ship:STRUCT<city:STRING,zip:INT64,stops:ARRAY<STRUCT<x:INT64,y:INT64>>>"
 SHIPPED = [
@@ -250,10 +252,11 @@ def test_a_stopped_query_is_cancelled_or_its_result_expires(remote, server, stop
     words = pipeline(remote, query="SELECT 1 AS id", temp_dataset=dataset)
     with (
         rest_proxy(server.rest_url, never_finish) as remote.flags[1],
-        subprocess.Popen([BIN / "joist", "run", *words, *remote.flags], cwd=remote.folder) as run,
+        started(BIN / "joist", "run", *words, *remote.flags, cwd=remote.folder) as run,
     ):
-        assert polled.wait(120)
+        assert polled.wait(PATIENCE)
         run.send_signal(stop)
+        run.wait(PATIENCE)
     left = [remote.client.get_table(table) for table in remote.client.list_tables(dataset)]
     if stop == signal.SIGINT:
         assert cancelled.is_set() and left == []

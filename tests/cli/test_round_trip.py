@@ -97,8 +97,8 @@ def load_random_rows(r, table, fields, *flags):
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("extension", ["csv", "jsonl", "parquet", "avro"])
-def test_values_survive(table, extension, seed):
-    r = random.Random(f"{table.write_flags} {table.name} {extension} {seed}")
+def test_values_survive(request, table, extension, seed):
+    r = random.Random(request.node.callspec.id)
     # The last types send a load by JSON lines or by streams, so some seeds leave them out.
     left_out = [{"BIGNUMERIC", "INTERVAL", "JSON", "RANGE"}, {"RANGE"}, set()][seed]
     types = [name for name in VALUES if name not in left_out]

@@ -252,7 +252,8 @@ def write_to_many_tables(table, count):
         text=True,
     ) as process:
         assert f"{count:,} rows read, {count:,} written" in process.stderr.read()
-        usage = os.wait4(process.pid, 0)[2]
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
     for i in (0, count // 2, count - 1):
         assert rows_of(table, f"t{i}") == [{"id": i}]
     return usage.ru_maxrss // 1024

@@ -106,6 +106,6 @@ def test_a_stream_to_three_thousand_tables(local, method):
         resource.prlimit(job.process.pid, resource.RLIMIT_NOFILE, (256, 256))
         job.wait_until(lambda: local.run("show", "local:shop.t0", status=None).returncode == 0)
         job.process.send_signal(signal.SIGUSR1)
-        usage = os.wait4(job.process.pid, 0)[2]
-        assert "3,000 rows read, 3,000 written" in job.log()
+        _, status, usage = os.wait4(job.process.pid, 0)
+        assert status == 0 and "3,000 rows read, 3,000 written" in job.log()
     assert usage.ru_maxrss < 400 * 1024

@@ -8,6 +8,7 @@ import pytest
 from support.loopback import fetch
 from support.peers.beam import beam_gcp_python
 from support.peers.runners import job_server
+from support.processes import started
 
 # In place of Docker's client. An image is a copy of its context.
 DOCKER = """#!/bin/sh
@@ -48,14 +49,11 @@ def service(prism, gcs, tmp_path_factory):
     script = Path(__file__).with_name("stand_in.py")
     command = [beam_gcp_python(), script, prism.endpoint, gcs, images]
     with (
-        subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process,
+        started(*command, stdout=subprocess.PIPE, text=True) as process,
         pytest.MonkeyPatch.context() as patch,
     ):
         patch.setenv("PATH", f"{images}:{os.environ['PATH']}")
-        try:
-            yield StandIn(process.stdout.readline().strip(), images)
-        finally:
-            process.kill()
+        yield StandIn(process.stdout.readline().strip(), images)
 
 
 @pytest.fixture

@@ -3,15 +3,14 @@
 import json
 import re
 import signal
-import subprocess
 from pathlib import Path
 
 import pytest
 
 from support.paths import BIN, ROOT
 from support.peers.beam import beam_gcp_python
-from support.processes import run
-from support.waiting import wait_for
+from support.processes import run, started
+from support.waiting import PATIENCE, wait_for
 from support.warehouse import PROJECT, serve
 
 TROUBLES = BIN / "troubled_pipeline"
@@ -79,13 +78,10 @@ def test_a_lost_reply_makes_one_job(flags, service):
 def test_a_signal_cancels_or_drains(flags, service, tmp_path, sent, state, status):
     log = tmp_path / "log"
     command = [TROUBLES, "--trouble=endless", *flags]
-    with log.open("w") as output, subprocess.Popen(command, stderr=output) as program:
-        try:
-            wait_for(lambda: " is running" in log.read_text(), explain=log.read_text)
-            program.send_signal(sent)
-            assert program.wait(timeout=60) == status
-        finally:
-            program.kill()
+    with log.open("w") as output, started(*command, stderr=output) as program:
+        wait_for(lambda: " is running" in log.read_text(), explain=log.read_text)
+        program.send_signal(sent)
+        assert program.wait(timeout=PATIENCE) == status
     assert service.requests("PUT")[-1]["body"] == {"requestedState": state}
 
 

@@ -11,6 +11,7 @@ import pytest
 from support.compiler import build_program
 from support.paths import BIN, ROOT
 from support.processes import run
+from support.waiting import PATIENCE
 
 EXAMPLE = re.compile(r"^```(sh|yaml|cpp)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 PAGES = sorted((ROOT / "docs").glob("*.md"))
@@ -37,7 +38,7 @@ def test_examples_run(page, tmp_path):
             env=environment,
             capture_output=True,
             text=True,
-            timeout=120,
+            timeout=PATIENCE,
             check=False,
         )
         assert result.returncode == 0, f"{text}\n{result.stdout}{result.stderr}"

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from support.paths import BIN
+from support.waiting import PATIENCE
 
 
 class Ledger:
@@ -45,7 +46,7 @@ class Ledger:
     def rows(self, table, *flags):
         command = [BIN / "joist", "export", f"{self.dataset}.{table}", "-", *self.flags, *flags]
         result = subprocess.run(
-            command, cwd=self.folder, capture_output=True, text=True, timeout=300, check=False
+            command, cwd=self.folder, capture_output=True, text=True, timeout=PATIENCE, check=False
         )
         if result.returncode != 0 and "not found" in result.stderr.lower():
             return []

@@ -7,12 +7,14 @@ from pathlib import Path
 
 import pytest
 
+from support.procfs import status_of
+
 MINUTES = 20
 
 
 def measure(job):
     process = Path("/proc") / str(job.process.pid)
-    status = dict(line.split(":", 1) for line in (process / "status").read_text().splitlines())
+    status = status_of(job.process.pid)
     return {
         "memory kB": int(status["RssAnon"].split()[0]),
         "threads": int(status["Threads"]),

@@ -14,6 +14,7 @@ from xml.etree import ElementTree
 import pytest
 
 from support.paths import BIN, ROOT
+from support.waiting import PATIENCE
 
 DATA = ROOT / "examples" / "data"
 POSTS = (DATA / "posts.txt").read_text(encoding="utf-8")
@@ -32,7 +33,7 @@ def run(tmp_path):
             env={**os.environ, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"},
             capture_output=True,
             text=True,
-            timeout=180,
+            timeout=PATIENCE,
             check=False,
         )
         assert result.returncode == status, result.stderr

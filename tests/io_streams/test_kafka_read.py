@@ -5,7 +5,7 @@ import time
 import pytest
 from confluent_kafka import TopicPartition
 
-from support.loopback import free_port
+from support.loopback import reserve_port
 from support.peers.kafka import PASSWORD, USER
 from support.stream_steps import numbered, read_kafka
 from support.yaml_steps import PRINT, printed
@@ -172,7 +172,7 @@ def test_an_untrusted_broker_is_refused(kafka, run_yaml):
 def test_a_missing_topic_or_broker_is_named(kafka, run_yaml):
     result = run_yaml(read_kafka(kafka, "absent"), PRINT, status=1)
     assert "kafka topic absent: there is no such topic" in result.stderr
-    address = f"127.0.0.1:{free_port()}"
+    address = f"127.0.0.1:{reserve_port()}"
     config = {"socket.connection.setup.timeout.ms": "1000"}
     read = read_kafka(kafka, "t", bootstrap_servers=address, consumer_config=config)
     last_line = run_yaml(read, PRINT, status=1).stderr.splitlines()[-1]

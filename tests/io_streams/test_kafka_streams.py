@@ -8,7 +8,7 @@ from confluent_kafka import TopicPartition
 from support.jobs import Job
 from support.paths import BIN
 from support.stream_steps import numbered, read_kafka, sums_by_window, write_table
-from support.waiting import wait_for
+from support.waiting import PATIENCE, wait_for
 
 
 def stream(kafka, topic, **config):
@@ -136,7 +136,7 @@ def test_a_resume_refuses_lost_offsets_and_a_new_topic(kafka, tmp_path, ids):
         job.stop()
 
         kafka.admin.delete_topics([topic])[topic].result()
-        wait_for(lambda: topic not in kafka.admin.list_topics(timeout=60).topics)
+        wait_for(lambda: topic not in kafka.admin.list_topics(timeout=PATIENCE).topics)
         kafka.produce(kafka.create_topic(name=topic), numbered(10))
         assert "not the topic that this job started on" in job.start().wait(1)
     assert ids() == [0, 1, 4, 5]

@@ -50,7 +50,9 @@ def test_a_stream(kafka, pubsub, tmp_path, kind):
         try:
             for end in [100, 200]:
                 send(numbered(end - 100, end))
-                wait_for(lambda end=end: job.poll() or len(ids_in(kafka, target)) >= end)
+                wait_for(
+                    lambda end=end: job.poll() is not None or len(ids_in(kafka, target)) >= end
+                )
                 assert ids_in(kafka, target) == list(range(end))
         finally:
             job.terminate()

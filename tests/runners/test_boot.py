@@ -10,6 +10,7 @@ import pytest
 from support.paths import BIN, ROOT
 from support.peers.flink import flink_cluster
 from support.peers.runners import QUICK_JVM
+from support.waiting import PATIENCE
 
 TEXT = ROOT / "LICENSE"
 
@@ -31,7 +32,7 @@ def count_words(folder, runner, *flags, **variables):
     command = [BIN / "wordcount", "--input", TEXT, "--output", folder / "counts.txt"]
     command += ["--shared_paths", f"{ROOT},{folder}"]
     env = os.environ | QUICK_JVM | {"JOIST_BUNDLE_DIR": str(folder / "bundles")} | variables
-    subprocess.run([*command, "--runner", runner, *flags], env=env, timeout=600, check=True)
+    subprocess.run([*command, "--runner", runner, *flags], env=env, timeout=PATIENCE, check=True)
     words = collections.Counter(re.findall(r"[A-Za-z']+", TEXT.read_text()))
     lines = (folder / "counts.txt").read_text().splitlines()
     assert sorted(lines) == sorted(f"{word}: {count}" for word, count in words.items())

@@ -21,7 +21,7 @@ from support.procfs import has_ended
 from support.proxies import grpc_proxy, rest_proxy
 from support.stream_steps import numbered, read_kafka
 from support.tables import ids_of, load, rows_of
-from support.waiting import wait_for
+from support.waiting import PATIENCE, wait_for
 from support.warehouse import PROJECT
 from support.yaml_steps import step
 
@@ -68,7 +68,7 @@ def test_tornadoes_outlast_a_worker_and_then_a_task_manager(cluster, warehouse, 
         command = [BIN / "tornadoes", "--input", f"{PROJECT}.shop.weather", "--output", TABLE]
         command += [*endpoints(warehouse.rest_url, proxy), *cluster.flags()]
         command += ["--environment_config", boot]
-        result = run(*command, status=None, seconds=600)
+        result = run(*command, status=None)
     assert result.returncode == 0, result.stderr + cluster.logs()
 
     assert len(killed) == 2 and len(cluster.failures()) >= 2
@@ -151,6 +151,7 @@ def test_flink_streams_kafka_once(cluster, warehouse, kafka, tmp_path, moment):
     read = read_kafka(kafka, topic, stop_at_end=None)
     write = step("WriteToBigQuery", table=TABLE, triggering_frequency="1s")
     killer = CommitKiller(cluster, moment)
+    producer = kafka.producer()
     produced = 0
 
     def produce_until(condition):
@@ -158,7 +159,7 @@ def test_flink_streams_kafka_once(cluster, warehouse, kafka, tmp_path, moment):
 
         def holds():
             nonlocal produced
-            kafka.produce(topic, numbered(produced, produced + 50))
+            kafka.produce(topic, numbered(produced, produced + 50), producer)
             produced += 50
             time.sleep(0.3)
             ids = ids_of(warehouse.client, TABLE)
@@ -184,6 +185,6 @@ def test_flink_streams_kafka_once(cluster, warehouse, kafka, tmp_path, moment):
             job.wait_until(lambda: cluster.get(checkpoints)["counts"]["completed"] >= later)
         finally:
             job.process.send_signal(signal.SIGINT)
-            job.process.wait(timeout=120)
+            job.process.wait(timeout=PATIENCE)
     assert sorted(ids_of(warehouse.client, TABLE)) == list(range(-1, produced))
     wait_for(lambda: cluster.get(cluster.latest_job())["state"] == "CANCELED")

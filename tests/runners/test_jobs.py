@@ -7,12 +7,12 @@ import subprocess
 
 import pytest
 
-from support.loopback import free_port
+from support.loopback import reserve_port
 from support.paths import BIN, ROOT
 from support.peers.runners import job_server
-from support.processes import run
-from support.procfs import children
-from support.waiting import wait_for
+from support.processes import run, started
+from support.procfs import children, has_ended
+from support.waiting import PATIENCE, wait_for
 
 TROUBLES = BIN / "troubled_pipeline"
 WEATHER = ROOT / "examples" / "data" / "weather.csv"
@@ -64,14 +64,11 @@ def test_workers_in_other_processes_cannot_print(joist, in_processes):
 
 def test_a_pool_starts_external_workers(prism):
     command = [TROUBLES, "--worker_pool=127.0.0.1:0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as pool:
-        try:
-            flags = ["--environment_type", "EXTERNAL", "--environment_config"]
-            flags.append(pool.stdout.readline().strip())
-            assert run(TROUBLES, "--job_endpoint", prism.endpoint, *flags).stdout == "elsewhere 3\n"
-            wait_for(lambda: not children(pool.pid))
-        finally:
-            pool.kill()
+    with started(*command, stdout=subprocess.PIPE, text=True) as pool:
+        flags = ["--environment_type", "EXTERNAL", "--environment_config"]
+        flags.append(pool.stdout.readline().strip())
+        assert run(TROUBLES, "--job_endpoint", prism.endpoint, *flags).stdout == "elsewhere 3\n"
+        wait_for(lambda: not children(pool.pid))
 
 
 def test_loopback_workers_are_the_program_itself(prism):
@@ -102,23 +99,18 @@ def test_a_worker_built_from_other_code_refuses(in_processes):
 
 
 def test_an_interrupt_cancels_the_job_and_ends_its_workers(prism, in_processes):
-    def workers():
-        def descendants(parent):
-            return [it for child in children(parent) for it in [child, *descendants(child)]]
+    def descendants(parent):
+        return {it for child in children(parent) for it in [child, *descendants(child)]}
 
-        return len(descendants(prism.process.pid))
-
-    idle = workers()
+    earlier = descendants(prism.process.pid)  # the workers of other tests may still be ending
     command = [TROUBLES, "--trouble=endless", *in_processes]
-    with subprocess.Popen(command) as job:
-        try:
-            wait_for(lambda: "joist: running" in prism.log.read_text())
-            assert workers() > idle
-            job.send_signal(signal.SIGINT)
-            assert job.wait(timeout=60) == 130
-        finally:
-            job.kill()
-    wait_for(lambda: workers() <= idle)
+    with started(*command) as job:
+        wait_for(lambda: "joist: running" in prism.log.read_text())
+        workers = descendants(prism.process.pid) - earlier
+        assert workers
+        job.send_signal(signal.SIGINT)
+        assert job.wait(timeout=PATIENCE) == 130
+    wait_for(lambda: all(map(has_ended, workers)))
 
 
 def test_a_feature_that_the_runner_lacks_is_refused_before_it_starts():
@@ -127,7 +119,7 @@ def test_a_feature_that_the_runner_lacks_is_refused_before_it_starts():
 
 
 def test_what_remote_workers_cannot_reach_is_refused(joist, tmp_path):
-    remote = ["--runner", "prism", "--job_endpoint", f"127.0.0.1:{free_port()}"]
+    remote = ["--runner", "prism", "--job_endpoint", f"127.0.0.1:{reserve_port()}"]
     remote += ["--environment_type", "DOCKER", "--environment_config", "an-image"]
     load = ["load", WEATHER, "local:samples.weather", *remote]
     message = joist(*load, "--shared_paths", tmp_path, status=2).stderr
@@ -152,5 +144,5 @@ def test_a_wrong_call_is_refused(flags, message):
 
 
 def test_a_job_server_that_is_not_there_is_named():
-    endpoint = f"127.0.0.1:{free_port()}"
+    endpoint = f"127.0.0.1:{reserve_port()}"
     assert endpoint in run(TROUBLES, "--job_endpoint", endpoint, status=1).stderr

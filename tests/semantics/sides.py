@@ -6,11 +6,17 @@ from pathlib import Path
 
 from support.paths import BIN
 from support.peers.beam import beam_python
+from support.waiting import PATIENCE
 
 
 def _call(command, given):
     result = subprocess.run(
-        command, input=json.dumps(given), capture_output=True, text=True, timeout=300, check=False
+        command,
+        input=json.dumps(given),
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE,
+        check=False,
     )
     assert result.returncode == 0, result.stderr
     return json.loads(result.stdout)

@@ -6,6 +6,7 @@ import subprocess
 from dataclasses import dataclass
 
 from support.paths import BIN
+from support.waiting import PATIENCE
 
 PROGRAM = BIN / "conformance_tests"
 
@@ -111,7 +112,7 @@ def run_test(test, flags):
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
-        timeout=600,
+        timeout=PATIENCE,
         check=False,
     )
 

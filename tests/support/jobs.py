@@ -5,23 +5,23 @@ import signal
 import subprocess
 
 from support.paths import BIN
-from support.waiting import wait_for
+from support.procfs import catches
+from support.waiting import PATIENCE, wait_for
 
 
 class Job:
     """A command of `joist` in `folder`, with its checkpoints there. Each start runs it again."""
 
-    def __init__(self, folder, *words, env=None, program=BIN / "joist"):
+    def __init__(self, folder, *words, program=BIN / "joist"):
         self.folder = folder
         self.command = [program, *map(str, words), "--checkpoint_dir", "checkpoints"]
-        self.env = env
         self.process = None
 
     @classmethod
-    def of_yaml(cls, folder, *transforms, kind="chain", env=None):
+    def of_yaml(cls, folder, *transforms, kind="chain"):
         pipeline = {"pipeline": {"type": kind, "transforms": transforms}}
         (folder / "job.yaml").write_text(json.dumps(pipeline))
-        return cls(folder, "run", "job.yaml", env=env)
+        return cls(folder, "run", "job.yaml")
 
     def __enter__(self):
         return self
@@ -33,7 +33,7 @@ class Job:
     def start(self, *flags):
         with (self.folder / "job.log").open("w") as log:
             self.process = subprocess.Popen(
-                [*self.command, *flags], cwd=self.folder, env=self.env, stdout=log, stderr=log
+                [*self.command, *flags], cwd=self.folder, stdout=log, stderr=log
             )
         return self
 
@@ -51,7 +51,7 @@ class Job:
         return wait_for(holds, explain=self.log)
 
     def wait(self, status=0):
-        assert self.process.wait(timeout=120) == status, self.log()
+        assert self.process.wait(timeout=PATIENCE) == status, self.log()
         return self.log()
 
     def kill(self):
@@ -63,5 +63,7 @@ class Job:
         return self.wait()
 
     def drain(self):
+        """Until a job that has just started catches the signal, the signal would kill it."""
+        self.wait_until(lambda: catches(self.process.pid, signal.SIGUSR1))
         self.process.send_signal(signal.SIGUSR1)
         return self.wait()

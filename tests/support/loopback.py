@@ -7,12 +7,21 @@ from contextlib import contextmanager
 
 import requests
 
-from support.waiting import wait_for
+from support.processes import started
+from support.waiting import PATIENCE, wait_for
+
+_reservations = []
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+def reserve_port():
+    """A port at which nothing listens, and which Linux gives to no connection and to no other
+    caller while this process lives. A server that sets SO_REUSEADDR can listen there, also again
+    after a restart."""
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    _reservations.append(holder)
+    return holder.getsockname()[1]
 
 
 def direct_session():
@@ -25,7 +34,7 @@ def direct_session():
 def fetch(method, url, **options):
     """A request that must succeed."""
     with direct_session() as session:
-        reply = session.request(method, url, timeout=120, **options)
+        reply = session.request(method, url, timeout=PATIENCE, **options)
     if not reply.ok:
         raise OSError(f"{reply.status_code} for {url}: {reply.text}")
     return reply
@@ -47,28 +56,20 @@ def serving(command, ports, folder, **variables):
 
     with (
         log.open("w") as output,
-        subprocess.Popen(
-            list(map(str, command)), env=os.environ | variables, stdout=output, stderr=output
-        ) as process,
+        started(*command, env=os.environ | variables, stdout=output, stderr=output) as process,
     ):
-        try:
-            wait_for(listens, explain=log.read_text)
-            yield
-        finally:
-            process.kill()
+        wait_for(listens, explain=log.read_text)
+        yield
 
 
 @contextmanager
 def joist_serving(command, **options):
     """Runs a `serve` command of `joist`, and yields its process and the two values that it prints
     once it is ready. Unless it has ended, it must stop cleanly at the end."""
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
-        try:
-            values = [process.stdout.readline().strip().partition(" ")[2] for _ in range(2)]
-            assert all(values), f"{command} did not start"
-            yield process, *values
-            if process.returncode is None:
-                process.terminate()
-                assert process.wait(timeout=60) == 0
-        finally:
-            process.kill()
+    with started(*command, stdout=subprocess.PIPE, text=True, **options) as process:
+        values = [process.stdout.readline().strip().partition(" ")[2] for _ in range(2)]
+        assert all(values), f"{command} did not start"
+        yield process, *values
+        if process.returncode is None:
+            process.terminate()
+            assert process.wait(timeout=PATIENCE) == 0

@@ -1,6 +1,9 @@
 """Runs programs, to their end or in the background."""
 
 import subprocess
+from contextlib import contextmanager
+
+from support.waiting import PATIENCE
 
 # Keeps Google's libraries from probing a metadata server, as scripts/dev does.
 NO_METADATA_SERVER = {
@@ -10,7 +13,7 @@ NO_METADATA_SERVER = {
 }
 
 
-def run(*words, status=0, seconds=300, **options):
+def run(*words, status=0, seconds=PATIENCE, **options):
     """With a status of None, any will do. The options are those of `subprocess.run`."""
     result = subprocess.run(
         list(map(str, words)),
@@ -22,3 +25,13 @@ def run(*words, status=0, seconds=300, **options):
     )
     assert status in (None, result.returncode), result.stdout[-3000:] + result.stderr
     return result
+
+
+@contextmanager
+def started(*words, **options):
+    """Yields a process, and kills it at the end. The options are those of `subprocess.Popen`."""
+    with subprocess.Popen(list(map(str, words)), **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()

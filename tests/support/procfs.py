@@ -21,6 +21,15 @@ def has_ended(process):
         return True
 
 
+def status_of(process):
+    lines = Path(f"/proc/{process}/status").read_text().splitlines()
+    return dict(line.split(":", 1) for line in lines)
+
+
+def catches(process, signal):
+    return bool(int(status_of(process)["SigCgt"], 16) >> (signal - 1) & 1)
+
+
 @dataclass
 class Socket:
     address: str  # in hexadecimal

@@ -10,6 +10,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import grpc
 
+from support.waiting import PATIENCE
+
 
 @dataclass
 class Request:
@@ -22,7 +24,7 @@ class Request:
 
     def forward(self):
         """The real server's status, headers and body."""
-        connection = http.client.HTTPConnection(self.upstream, timeout=60)
+        connection = http.client.HTTPConnection(self.upstream, timeout=PATIENCE)
         headers = {k: v for k, v in self.headers.items() if k.lower() != "host"}
         connection.request(self.method, self.path, self.body, headers)
         with connection.getresponse() as reply:

@@ -13,6 +13,7 @@ from google.api_core import exceptions
 from google.cloud import bigquery
 
 from support.tables import columns_of, fields, ids_of, load, rows_of
+from support.warehouse import serve
 
 ID = "id:INT64"
 
@@ -217,17 +218,20 @@ def test_a_query_runs_where_its_tables_are(client, dataset, dry):
         client.query(text, config, location="EU")
 
 
-def test_a_copy_moves_no_data(warehouse, client, dataset):
-    a, b, both = (f"{dataset}.{name}" for name in "abc")
-    load(client, a, [{"id": 1}], ID)
-    load(client, b, [{"id": 2}], ID)
-    files = set((warehouse.folder / "data").iterdir())
-    client.copy_table([a, b], both).result()
-    with pytest.raises(exceptions.Conflict):
-        client.copy_table(a, both).result()
-    client.delete_table(a)
-    assert ids_of(client, both) == [1, 2]
-    assert set((warehouse.folder / "data").iterdir()) == files
+def test_a_copy_moves_no_data(tmp_path):
+    """In a folder of its own, since the shared one may be compacting other tests' files."""
+    a, b, both = (f"local.d.{name}" for name in "abc")
+    with serve(tmp_path) as server:
+        client = server.client
+        load(client, a, [{"id": 1}], ID)
+        load(client, b, [{"id": 2}], ID)
+        files = set((tmp_path / "data").iterdir())
+        client.copy_table([a, b], both).result()
+        with pytest.raises(exceptions.Conflict):
+            client.copy_table(a, both).result()
+        client.delete_table(a)
+        assert ids_of(client, both) == [1, 2]
+        assert set((tmp_path / "data").iterdir()) == files
 
 
 def test_query_results_are_paged(client, dataset, table):

@@ -7,6 +7,7 @@ import pytest
 
 from support.peers.cache import go_program
 from support.peers.java import class_path, java_environment
+from support.waiting import PATIENCE
 
 pytestmark = pytest.mark.campaign
 CLIENTS = Path(__file__).parent / "clients"
@@ -14,7 +15,7 @@ CLIENTS = Path(__file__).parent / "clients"
 
 def ids_printed(warehouse, *command, **options):
     command = [*command, warehouse.rest_url, warehouse.grpc_address]
-    return sorted(subprocess.check_output(command, text=True, timeout=600, **options).split())
+    return sorted(subprocess.check_output(command, text=True, timeout=PATIENCE, **options).split())
 
 
 def test_java(warehouse):

@@ -12,6 +12,7 @@ from google.cloud.bigquery import ArrayQueryParameter as Array
 from google.cloud.bigquery import ScalarQueryParameter as Scalar
 from google.cloud.bigquery import StructQueryParameter as Struct
 
+from support.waiting import PATIENCE
 from support.warehouse import PROJECT
 
 
@@ -22,7 +23,7 @@ def run(client, dataset):
             default_dataset=dataset, query_parameters=parameters, **options
         )
         job = client.query(sql, config, job_retry=None)
-        job.result(timeout=300)
+        job.result(timeout=PATIENCE)
         return job
 
     return run_job

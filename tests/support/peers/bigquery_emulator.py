@@ -2,7 +2,7 @@
 
 from contextlib import contextmanager
 
-from support.loopback import free_port, serving
+from support.loopback import reserve_port, serving
 from support.peers.cache import HERE, cached, environment, pip
 
 
@@ -20,7 +20,7 @@ def _install_local_bigquery():
 def local_bigquery(folder, gcs_url):
     """Yields the REST URL and the gRPC address of an independent BigQuery emulator."""
     python, package = _install_local_bigquery()
-    rest, grpc = free_port(), free_port()
+    rest, grpc = reserve_port(), reserve_port()
     command = [python, HERE / "run_local_bigquery.py", "--host", "127.0.0.1", "--port", rest]
     command += ["--grpc-port", grpc, "--data-dir", folder / "data"]
     variables = {"HOME": str(folder), "PYTHONPATH": str(package), "STORAGE_EMULATOR_HOST": gcs_url}

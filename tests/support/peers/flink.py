@@ -6,7 +6,7 @@ import subprocess
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from support.loopback import fetch, free_port
+from support.loopback import fetch, reserve_port
 from support.paths import BIN
 from support.peers.runners import QUICK_JVM, job_server
 from support.procfs import children, sockets
@@ -51,11 +51,11 @@ class FlinkCluster:
         self.java = subprocess.check_output(install, text=True).strip()
         self.jars = Path(self.java).parent / "jars"
         self._class_path = [] if has_beam else ["-cp", self.jars / "libraries.jar"]
-        self.address = f"127.0.0.1:{free_port()}"
+        self.address = f"127.0.0.1:{reserve_port()}"
         self.endpoint = None  # of a job server for it
         own = {
             "rest.port": self.address.split(":")[1],
-            "jobmanager.rpc.port": free_port(),
+            "jobmanager.rpc.port": reserve_port(),
             "execution.checkpointing.dir": f"file://{folder}/checkpoints",
         }
         if has_beam:  # then jobs share its compiled classes
@@ -119,7 +119,7 @@ class FlinkCluster:
                 overview = self.get("overview")
                 return overview["slots-available"] == len(self.task_managers)
 
-        wait_for(are_free, seconds=300, explain=self.logs)
+        wait_for(are_free, explain=self.logs)
 
     def logs(self):
         return "\n".join(log.read_text()[-3000:] for log in self.folder.glob("flink-*.log"))

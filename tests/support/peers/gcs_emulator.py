@@ -4,7 +4,7 @@ import os
 import subprocess
 from contextlib import contextmanager
 
-from support.loopback import free_port, serving
+from support.loopback import reserve_port, serving
 from support.peers.cache import cached, go
 
 
@@ -22,7 +22,7 @@ def _install_fake_gcs():
 @contextmanager
 def fake_gcs(folder):
     """Yields the URL of a Cloud Storage emulator."""
-    port = free_port()
+    port = reserve_port()
     host = f"127.0.0.1:{port}"
     command = [_install_fake_gcs(), "-scheme", "http", "-host", "127.0.0.1", "-port", port]
     command += ["-backend", "memory", "-external-url", f"http://{host}", "-public-host", host]

@@ -7,11 +7,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic
 
-from support.loopback import free_port, serving
+from support.loopback import reserve_port, serving
 from support.peers.cache import HERE
 from support.peers.java import class_path, java_environment
 from support.processes import run
-from support.waiting import wait_for
+from support.waiting import PATIENCE, wait_for
 
 USER, PASSWORD = "loader", "not-for-any-log-7351"
 QUICK_START = ["-Xmx384m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
@@ -53,7 +53,7 @@ class Broker:
 
     def __init__(self, folder, java_flags):
         self.folder = folder
-        self._ports = {name: free_port() for name in ["plain", "secure", "controller"]}
+        self._ports = {name: reserve_port() for name in ["plain", "secure", "controller"]}
         self.address = f"127.0.0.1:{self._ports['plain']}"
         self.secure_address = f"127.0.0.1:{self._ports['secure']}"
         self.certificate = folder / "certificate.pem"
@@ -96,7 +96,9 @@ class Broker:
 
     def _await_leaders(self, topic, partitions):
         def leaders():
-            found = self.admin.list_topics(topic, timeout=60).topics[topic].partitions.values()
+            found = (
+                self.admin.list_topics(topic, timeout=PATIENCE).topics[topic].partitions.values()
+            )
             return [partition for partition in found if partition.leader >= 0]
 
         wait_for(lambda: len(leaders()) == partitions)
@@ -117,7 +119,7 @@ class Broker:
             if len(producer) > 50_000:
                 producer.flush()
             producer.produce(topic, payload, on_delivery=lambda e, _: errors.append(e), **given)
-        assert producer.flush(120) == 0 and not any(errors), set(errors)
+        assert producer.flush(PATIENCE) == 0 and not any(errors), set(errors)
 
     @contextmanager
     def _consumer(self, group):
@@ -130,7 +132,7 @@ class Broker:
             consumer.close()
 
     def _partitions(self, topic, offset=0):
-        found = self.admin.list_topics(topic, timeout=60).topics[topic].partitions
+        found = self.admin.list_topics(topic, timeout=PATIENCE).topics[topic].partitions
         return [TopicPartition(topic, index, offset) for index in sorted(found)]
 
     def consume(self, topic):
@@ -140,7 +142,8 @@ class Broker:
         with self._consumer("tests") as consumer:
             consumer.assign(partitions)
             while len(ended) < len(partitions):
-                message = consumer.poll(60)
+                message = consumer.poll(PATIENCE)
+                assert message is not None, f"{topic} gave no message and no end"
                 if message.error():
                     assert message.error().code() == KafkaError._PARTITION_EOF, message.error()
                     ended.add(message.partition())
@@ -153,7 +156,7 @@ class Broker:
 
         def ask():
             with suppress(KafkaException):  # while the group's coordinator starts
-                return consumer.committed(self._partitions(topic), timeout=60)
+                return consumer.committed(self._partitions(topic), timeout=PATIENCE)
 
         with self._consumer(group) as consumer:
             return [it.offset if it.offset >= 0 else None for it in wait_for(ask)]

@@ -10,8 +10,9 @@ from google.pubsub_v1 import PublisherClient, SubscriberClient
 from google.pubsub_v1.services.publisher.transports import PublisherGrpcTransport
 from google.pubsub_v1.services.subscriber.transports import SubscriberGrpcTransport
 
-from support.loopback import free_port
+from support.loopback import reserve_port
 from support.peers.cache import HERE, go_program
+from support.processes import started
 
 MODULE = "cloud.google.com/go/pubsub/v2@v2.9.0"
 
@@ -68,11 +69,8 @@ class PubSub:
 
 @contextmanager
 def pstest():
-    address = f"127.0.0.1:{free_port()}"
+    address = f"127.0.0.1:{reserve_port()}"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     program = go_program(HERE / "pstest" / "main.go", MODULE)
-    with subprocess.Popen([program, address], text=True, **pipes) as process:
-        try:
-            yield PubSub(address, process)
-        finally:
-            process.kill()
+    with started(program, address, text=True, **pipes) as process:
+        yield PubSub(address, process)
