@@ -10,6 +10,7 @@ from support.paths import BIN
 from support.peers.gcs_emulator import fake_gcs
 from support.peers.kafka import kafka_broker
 from support.processes import NO_METADATA_SERVER, run
+from support.yaml_steps import pipeline_of
 
 
 def pytest_configure():
@@ -30,6 +31,18 @@ def joist(tmp_path):
 
     def call(*args, status=0, stdin=None):
         return run(BIN / "joist", *args, status=status, cwd=tmp_path, input=stdin)
+
+    return call
+
+
+@pytest.fixture
+def run_yaml(joist, tmp_path):
+    """Runs a pipeline to its end. It is given as text, or as its transforms."""
+
+    def call(*parts, status=0, flags=(), kind="chain"):
+        text = parts[0] if isinstance(parts[0], str) else pipeline_of(*parts, kind=kind)
+        (tmp_path / "p.yaml").write_text(text)
+        return joist("run", "p.yaml", *flags, status=status)
 
     return call
 

@@ -40,6 +40,15 @@ class Table:
         (self.folder / file).write_text(text)
         return self.run("load", file, self.name, *self.write_flags, *flags, status=status)
 
+    def load_json(self, rows, *flags, status=0):
+        """As JSON lines. A row that is text is its line."""
+        lines = "".join((row if isinstance(row, str) else json.dumps(row)) + "\n" for row in rows)
+        return self.load(lines, *flags, file="in.jsonl", status=status)
+
+    def failed_rows(self):
+        """Those of the last load with the flags FAILED."""
+        return [json.loads(line) for line in (self.folder / "bad.jsonl").read_text().splitlines()]
+
     def run(self, *words, status=0):
         return self.joist(*words, *self.flags, status=status)
 

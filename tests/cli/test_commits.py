@@ -8,8 +8,8 @@ import pytest
 from google.api_core.exceptions import NotFound
 
 from support.proxies import rest_proxy
+from support.write_flags import TRUNCATE
 
-TRUNCATE = ("--write_disposition", "WRITE_TRUNCATE")
 SMALL_JOBS = ("--max_file_size", "1", "--max_files_per_job", "2", "--threads", "1")
 
 

@@ -12,9 +12,9 @@ import pytest
 
 from support.paths import BIN
 from support.waiting import PATIENCE
+from support.write_flags import EXACTLY_ONCE
 
 ROWS = 200_000
-METHODS = ["FILE_LOADS", "STORAGE_WRITE_API"]
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def bytes_stored(table):
     return sum({file.stat().st_ino: file.stat().st_size for file in files}.values())
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", EXACTLY_ONCE)
 def test_kill_9(local, start_load, method):
     began = time.monotonic()
     assert start_load("--method", method).wait() == 0
@@ -60,7 +60,7 @@ def test_kill_9(local, start_load, method):
         before = after
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", EXACTLY_ONCE)
 @pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_a_signal_before_the_input_ends_leaves_the_table_alone(
     local, start_load, method, sent, status
@@ -89,7 +89,7 @@ def test_ctrl_c_ends_a_wait_for_input_and_leaves_no_file(tmp_path, schema):
     assert list(tmp_path.glob(".joist/warehouse/*/*")) == []
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", EXACTLY_ONCE)
 def test_full_disk(local, start_load, method):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000))
@@ -124,7 +124,7 @@ def test_a_killed_query_leaves_no_temporary_file(local, start_load):
 
 def test_loads_at_once_all_land(local, start_load):
     flags = ["--warehouse", "new"]  # so they also race to create the warehouse and the table
-    loads = [start_load("--method", method, *flags) for method in METHODS * 2]
+    loads = [start_load("--method", method, *flags) for method in EXACTLY_ONCE * 2]
     assert [(load.stderr.read(), load.wait())[1] for load in loads] == [0] * 4
     local.flags = flags
     assert count(local) == 4 * ROWS

@@ -1,7 +1,6 @@
 """Application Default Credentials, against a mock OAuth server and proxies that speak TLS."""
 
 import json
-import subprocess
 import time
 from contextlib import ExitStack
 from types import SimpleNamespace
@@ -9,18 +8,15 @@ from types import SimpleNamespace
 import grpc
 import pytest
 
+from support.certificates import self_signed
 from support.proxies import grpc_proxy, rest_proxy
 
 
 @pytest.fixture
 def certificate(tmp_path, monkeypatch):
-    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1"
-    command += " -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out ca.pem"
-    subprocess.run(command.split(), cwd=tmp_path, check=True, capture_output=True)
-    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
-    both = tmp_path / "server.pem"
-    both.write_text((tmp_path / "ca.pem").read_text() + (tmp_path / "key.pem").read_text())
-    return both
+    trusted, with_key = self_signed(tmp_path)
+    monkeypatch.setenv("SSL_CERT_FILE", str(trusted))
+    return with_key
 
 
 @pytest.fixture

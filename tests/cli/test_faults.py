@@ -7,6 +7,7 @@ import grpc
 from google.cloud.bigquery_storage_v1 import types
 
 from support.proxies import grpc_proxy, rest_proxy
+from support.write_flags import FAILED
 
 STREAMS = ("--method", "STORAGE_WRITE_API", "--threads", "1")
 ROWS = 30_000
@@ -86,9 +87,9 @@ def test_rows_that_the_service_refuses_become_failed_rows(remote, server):
 
     with grpc_proxy(server.grpc_address, spoil_appends) as remote.flags[3]:
         assert "in.csv:7" in remote.load(LARGE, *STREAMS, status=1).stderr
-        remote.load(LARGE, *STREAMS, "--failed_rows", "bad.jsonl")
+        remote.load(LARGE, *STREAMS, *FAILED)
         assert remote.ids() == [i for i in range(ROWS) if i not in poisoned]
-    failed = map(json.loads, (remote.folder / "bad.jsonl").read_text().splitlines())
+    failed = remote.failed_rows()
     assert sorted((row["failed_row"]["id"], row["source"]) for row in failed) == [
         (number, f"in.csv:{number + 2}") for number in poisoned
     ]

@@ -4,13 +4,7 @@ import json
 
 import pytest
 
-TRUNCATE = ("--write_disposition", "WRITE_TRUNCATE")
-ADD = ("--schema_update_options", "ALLOW_FIELD_ADDITION")
-FAILED = ("--failed_rows", "bad.jsonl")
-
-
-def failed_rows(table):
-    return [json.loads(line) for line in (table.folder / "bad.jsonl").read_text().splitlines()]
+from support.write_flags import ADD, FAILED, TRUNCATE
 
 
 def test_write_dispositions(table):
@@ -92,13 +86,13 @@ def test_failed_rows_can_be_mended_and_loaded(table):
     schema = ("--schema", "id:INT64,ship:STRUCT<zip:INT64>")
     result = table.load(lines, *schema, *FAILED, file="in.jsonl")
     assert "4 rows read, 2 written, 2 failed" in result.stderr
-    mistyped, malformed = sorted(failed_rows(table), key=lambda row: row["source"])
+    mistyped, malformed = sorted(table.failed_rows(), key=lambda row: row["source"])
     assert (mistyped["field"], mistyped["source"]) == ("ship.zip", "in.jsonl:2")
     assert mistyped["table"].replace(":", ".") == table.name.replace(":", ".")
     assert (malformed["failed_row"], malformed["source"]) == ('{"id":', "in.jsonl:3")
     mistyped["failed_row"]["ship"]["zip"] = 7
     table.load(json.dumps(mistyped["failed_row"]), *FAILED, file="in.jsonl")
-    assert (table.ids(), failed_rows(table)) == ([1, 2, 4], [])
+    assert (table.ids(), table.failed_rows()) == ([1, 2, 4], [])
 
 
 def test_too_many_failed_rows_commit_nothing(table):
@@ -107,7 +101,7 @@ def test_too_many_failed_rows_commit_nothing(table):
     assert "2 of 2 rows failed" in result.stderr and "in.csv:2" in result.stderr
     for limit, status in [("1", 1), ("49.9%", 1), ("2", 0), ("50%", 0)]:
         table.load("id\n1\nx\ny\n2\n", *FAILED, "--max_failed_rows", limit, status=status)
-        assert len(failed_rows(table)) == 2
+        assert len(table.failed_rows()) == 2
     assert table.ids() == [0, 1, 1, 2, 2]
 
 
@@ -122,11 +116,11 @@ def test_nothing_is_committed_if_failed_rows_cannot_be_kept(local, path):
 def test_an_oversized_row_fails_alone_in_a_stream(local):
     rows = f"id,text\n1,a\n2,{'x' * 30_000_000}\n3,c\n"
     local.load(rows, "--method", "STORAGE_WRITE_API", *FAILED)
-    (failed,) = failed_rows(local)
+    (failed,) = local.failed_rows()
     assert "30000007 bytes" in failed["error_message"] and "19000000" in failed["error_message"]
     assert (failed["source"], local.ids()) == ("in.csv:3", [1, 3])
 
 
 def test_bundles_that_run_twice_give_each_row_once(table):
     table.load("id\n1\nx\n2\n", "--schema", "id:INT64", "--checking", *FAILED)
-    assert (table.ids(), len(failed_rows(table))) == ([1, 2], 1)
+    assert (table.ids(), len(table.failed_rows())) == ([1, 2], 1)

@@ -15,6 +15,7 @@ from support.paths import BIN
 from support.processes import started
 from support.proxies import grpc_proxy, rest_proxy
 from support.waiting import PATIENCE
+from support.yaml_steps import PRINT, pipeline_of, printed, step
 
 SHIPMENTS = "id:INT64,ship:STRUCT<city:STRING,zip:INT64,stops:ARRAY<STRUCT<x:INT64,y:INT64>>>"
 SHIPPED = [
@@ -23,23 +24,14 @@ SHIPPED = [
 ]
 
 
-def load(table, rows, schema):
-    lines = "".join(json.dumps(row) + "\n" for row in rows)
-    table.load(lines, "--schema", schema, file="in.jsonl")
-
-
 def pipeline(table, /, **read):
     """The words that print what ReadFromBigQuery gives."""
-    steps = [{"type": "ReadFromBigQuery", "config": read}]
-    steps.append({"type": "WriteToJson", "config": {"path": "-"}})
-    text = json.dumps({"pipeline": {"type": "chain", "transforms": steps}})
-    (table.folder / "read.yaml").write_text(text)
+    (table.folder / "read.yaml").write_text(pipeline_of(step("ReadFromBigQuery", **read), PRINT))
     return ["read.yaml", *table.project_flags]
 
 
 def read(table, /, *flags, **config):
-    lines = table.run("run", *pipeline(table, **config), *flags).stdout.splitlines()
-    return sorted(map(json.loads, lines), key=json.dumps)
+    return printed(table.run("run", *pipeline(table, **config), *flags))
 
 
 @pytest.fixture(params=["DIRECT_READ", "AVRO", "JSON"])
@@ -83,17 +75,17 @@ def test_awkward_values_are_read_exactly(remote, method):
         "s": "",
     }
     empty = {name: None for name in full if name != "doc"} | {"id": 1, "x": []}
-    load(remote, [full, empty], schema)
+    remote.load_json([full, empty], "--schema", schema)
     assert remote.rows(*method) == [empty, full]
 
 
 def test_an_empty_table_has_no_rows(remote, method):
-    load(remote, [], "id:INT64")
+    remote.load_json([], "--schema", "id:INT64")
     assert remote.run("export", remote.name, "-", "--format=csv", *method).stdout == "id\n"
 
 
 def test_nested_fields_are_selected(remote, method):
-    load(remote, SHIPPED, SHIPMENTS)
+    remote.load_json(SHIPPED, "--schema", SHIPMENTS)
     fields = ["--fields", "ship.stops.y,id,SHIP.city"]
     assert sorted(remote.run("export", remote.name, "-", *fields, *method).stdout.split()) == [
         '{"ship":null,"id":2}',
@@ -104,7 +96,7 @@ def test_nested_fields_are_selected(remote, method):
 
 
 def test_a_view_is_read_by_a_query(remote, temp_location):
-    load(remote, SHIPPED, SHIPMENTS)
+    remote.load_json(SHIPPED, "--schema", SHIPMENTS)
     view = bigquery.Table(remote.name + "_view")
     view.view_query = f"SELECT id AS t_view, id * 10 AS `order`, ship FROM `{remote.name}`"
     remote.client.create_table(view)
@@ -118,7 +110,7 @@ def test_a_view_is_read_by_a_query(remote, temp_location):
 
 @pytest.mark.parametrize("flags", [[], ["--method=EXPORT"], ["--temp_dataset=local:shop"]])
 def test_the_local_warehouse_needs_no_bucket(local, flags):
-    load(local, SHIPPED, SHIPMENTS)
+    local.load_json(SHIPPED, "--schema", SHIPMENTS)
     local.run("query", "CREATE VIEW local.shop.v AS SELECT * FROM local.shop.t")
     local.name = "local:shop.v"
     assert local.rows(*flags) == SHIPPED
@@ -281,7 +273,7 @@ def test_files_of_a_failed_export_are_not_read(remote, server, bucket):
     assert bucket.names() == []
 
 
-def test_an_export_deletes_the_expired_files_of_a_killed_one(remote, server, bucket):
+def test_an_export_deletes_the_expired_files_of_a_killed_one(remote, bucket):
     remote.load("id\n1\n")
     kept = [f"tmp/joist_export_until_{int(time.time()) + 3600}_x/0.avro", "tmp/mine.avro"]
     for name in [*kept, "tmp/joist_export_until_1000_x/0.avro"]:
@@ -326,15 +318,15 @@ def test_a_slow_stream_is_split_and_each_row_read_once(remote, server, cut):
 
 
 @pytest.mark.parametrize("method", ["DIRECT_READ", "EXPORT"])
-def test_workers_in_other_processes_read_and_write_files(local, bucket, method):
-    load(local, SHIPPED, SHIPMENTS)
+def test_workers_in_other_processes_read_and_write_files(local, run_yaml, bucket, method):
+    local.load_json(SHIPPED, "--schema", SHIPMENTS)
     flags = ["--runner=prism", "--environment_type=PROCESS", "--gcs_endpoint", bucket.endpoint]
     local.run("export", local.name, bucket.url("out.avro"), "--method", method, *flags)
-    steps = [{"type": "ReadFromAvro", "config": {"path": bucket.url("*.avro")}}]
-    steps.append({"type": "WriteToAvro", "config": {"path": "here.avro"}})
-    text = json.dumps({"pipeline": {"type": "chain", "transforms": steps}})
-    (local.folder / "copy.yaml").write_text(text)
-    local.run("run", "copy.yaml", *flags)
+    run_yaml(
+        step("ReadFromAvro", path=bucket.url("*.avro")),
+        step("WriteToAvro", path="here.avro"),
+        flags=flags,
+    )
     local.name = "local:shop.copy"
     local.run("load", "here.avro", local.name)
     assert local.rows() == SHIPPED

@@ -7,6 +7,8 @@ import random
 
 import pytest
 
+from support.write_flags import METHODS
+
 TEXTS = ["", " ", "a", ",", '"', "\\", "\n", "\r\n", "\t", "é", "日本", "🙂", "NULL", "007", "1.50"]
 
 
@@ -90,8 +92,7 @@ def load_random_rows(r, table, fields, *flags):
     (table.folder / "schema.json").write_text(
         json.dumps([{"name": "id", "type": "INT64"}, *fields])
     )
-    lines = "".join(json.dumps(row) + "\n" for row in rows)
-    table.load(lines, "--schema", "schema.json", *flags, file="in.jsonl")
+    table.load_json(rows, "--schema", "schema.json", *flags)
     return rows
 
 
@@ -112,9 +113,7 @@ def test_values_survive(request, table, extension, seed):
 @pytest.mark.parametrize(
     "seed", [*range(3), *(pytest.param(n, marks=pytest.mark.campaign) for n in range(3, 60))]
 )
-@pytest.mark.parametrize(
-    "method", ["FILE_LOADS", "STREAMING_INSERTS", "STORAGE_WRITE_API", "STORAGE_API_AT_LEAST_ONCE"]
-)
+@pytest.mark.parametrize("method", METHODS)
 def test_every_read_method_finds_what_each_write_method_wrote(remote, temp_location, method, seed):
     r = random.Random(f"{method} {seed}")
     # The first kind is what BigQuery exports as Avro, and the second what local SQL can select.

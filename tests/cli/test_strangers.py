@@ -51,11 +51,6 @@ def stranger(local, bucket, emulator):
     assert not bucket.names()
 
 
-def load(table, rows, *flags, **options):
-    lines = "".join(json.dumps(row) + "\n" for row in rows)
-    table.load(lines, *flags, file="in.jsonl", **options)
-
-
 @pytest.mark.parametrize("route", ["bucket", "uploads", "streams"])
 def test_atomic_writes_create_replace_and_append(stranger, bucket, route):
     stranger.write_flags = {
@@ -63,29 +58,29 @@ def test_atomic_writes_create_replace_and_append(stranger, bucket, route):
         "uploads": [],
         "streams": ["--method", "STORAGE_WRITE_API"],
     }[route]
-    load(stranger, ROWS[1:], "--schema", SCHEMA)
-    load(stranger, ROWS[:1], "--write_disposition", "WRITE_TRUNCATE")
-    load(stranger, ROWS[1:])
-    load(stranger, [ROWS[0], {"id": "x"}], status=1)
+    stranger.load_json(ROWS[1:], "--schema", SCHEMA)
+    stranger.load_json(ROWS[:1], "--write_disposition", "WRITE_TRUNCATE")
+    stranger.load_json(ROWS[1:])
+    stranger.load_json([ROWS[0], {"id": "x"}], status=1)
     assert stranger.rows() == ROWS
 
 
 @pytest.mark.parametrize("method", ["STREAMING_INSERTS", "STORAGE_API_AT_LEAST_ONCE"])
 def test_rows_are_written_as_they_come(stranger, method):
-    load(stranger, ROWS, "--schema", SCHEMA, "--method", method)
+    stranger.load_json(ROWS, "--schema", SCHEMA, "--method", method)
     assert stranger.rows() == ROWS
 
 
 @pytest.mark.parametrize("export_format", ["AVRO", "JSON"])
 def test_a_table_is_read_by_export(stranger, bucket, export_format):
-    load(stranger, ROWS, "--schema", SCHEMA)
+    stranger.load_json(ROWS, "--schema", SCHEMA)
     flags = ["--method=EXPORT", "--export_format", export_format]
     assert stranger.rows(*flags, "--temp_location", bucket.url("tmp")) == ROWS
 
 
 @pytest.mark.parametrize("has_temp_dataset", [False, True])
 def test_restrictions_queries_and_views(stranger, has_temp_dataset):
-    load(stranger, ROWS, "--schema", SCHEMA)
+    stranger.load_json(ROWS, "--schema", SCHEMA)
     assert stranger.rows("--fields=name,id", "--row_restriction=id < 2") == [{"name": "", "id": 1}]
 
     def query(sql):
@@ -104,7 +99,7 @@ def test_restrictions_queries_and_views(stranger, has_temp_dataset):
 )
 def test_a_stream(stranger, method):
     folder = stranger.folder
-    load(stranger, [], "--schema", SCHEMA, "--method", method)
+    stranger.load_json([], "--schema", SCHEMA, "--method", method)
     words = ["load", "part*.jsonl", stranger.name, *stranger.flags, "--watch", "--settle_time=0s"]
     with Job(folder, *words, "--method", method, "--triggering_frequency", "50ms") as job:
         job.start()

@@ -8,26 +8,13 @@ import subprocess
 import pytest
 
 from support.paths import BIN
-
-ATOMIC = ["FILE_LOADS", "STORAGE_WRITE_API"]
-METHODS = [*ATOMIC, "STORAGE_API_AT_LEAST_ONCE", "STREAMING_INSERTS"]
-ADD = ("--schema_update_options", "ALLOW_FIELD_ADDITION")
-FAILED = ("--failed_rows", "bad.jsonl")
+from support.write_flags import ADD, FAILED, METHODS
 
 
 @pytest.fixture(params=METHODS)
 def each(request, local):
     local.write_flags = ["--method", request.param]
     return local
-
-
-def load(table, rows, *flags, status=0):
-    lines = "".join((row if isinstance(row, str) else json.dumps(row)) + "\n" for row in rows)
-    return table.load(lines, *flags, file="in.jsonl", status=status)
-
-
-def failed_rows(table):
-    return [json.loads(line) for line in (table.folder / "bad.jsonl").read_text().splitlines()]
 
 
 def rows_of(table, name):
@@ -46,7 +33,7 @@ def test_values_survive(each):
         '"doc":{"k":[1,2]},"blob":"/wAQ","span":"1-2 -3 4:5:6.7","days":{"start":"2024-01-01"}}'
     )
     zeros = {"id": 0, "f": "-Infinity", "n": 0, "ok": False, "s": ""}
-    load(each, [exact, zeros, {"id": 1}, '{"id":2,"f":"Infinity","n":4.1}'], "--schema", schema)
+    each.load_json([exact, zeros, {"id": 1}, '{"id":2,"f":"Infinity","n":4.1}'], "--schema", schema)
     values = [{k: v for k, v in row.items() if v is not None} for row in each.rows()]
     assert values == [
         zeros | {"n": "0"},
@@ -65,11 +52,11 @@ def test_values_survive(each):
 def test_bad_rows_fail_alone_and_say_why(each):
     schema = ("--schema", "qty:INTEGER,ship:STRUCT<zip:INT64>,at:GEOGRAPHY")
     rows = [{"qty": 1}, {"qty": "many"}, {"qty": 3}, {"ship": {"zip": "x"}}, {"at": "POINT(1)"}]
-    refusal = load(each, rows, *schema, status=1).stderr
+    refusal = each.load_json(rows, *schema, status=1).stderr
     assert 'in.jsonl:2: field qty: "many" is not an INT64 such as -1234; 3 of the 5 rows' in refusal
-    assert "5 rows read, 2 written, 3 failed" in load(each, rows, *schema, *FAILED).stderr
+    assert "5 rows read, 2 written, 3 failed" in each.load_json(rows, *schema, *FAILED).stderr
     assert [row["qty"] for row in each.rows()] == [1, 3]
-    assert [(row["failed_row"], row["field"], row["table"]) for row in failed_rows(each)] == [
+    assert [(row["failed_row"], row["field"], row["table"]) for row in each.failed_rows()] == [
         (rows[index], field, each.name) for index, field in [(1, "qty"), (3, "ship.zip"), (4, "at")]
     ]
 
@@ -85,11 +72,11 @@ def test_zero_rows_create_a_table_unless_that_is_forbidden(each):
 
 
 def test_a_new_field_is_added_refused_or_ignored(each):
-    load(each, [{"id": 1, "zip": "a"}])
+    each.load_json([{"id": 1, "zip": "a"}])
     row = {"id": 2, "zip": "00420", "tier": "gold"}
-    assert "tier" in load(each, [row], status=1).stderr
-    load(each, [row], "--ignore_unknown_values")
-    load(each, [row | {"id": 3}], *ADD)
+    assert "tier" in each.load_json([row], status=1).stderr
+    each.load_json([row], "--ignore_unknown_values")
+    each.load_json([row | {"id": 3}], *ADD)
     assert each.rows() == [
         {"id": 1, "zip": "a", "tier": None},
         row | {"tier": None},
@@ -105,7 +92,7 @@ def test_a_required_field_is_relaxed_on_request(each):
 
 
 def test_a_late_value_widens_an_inferred_column(each):
-    load(each, [{"v": 1}] * 1000 + [{"v": 1.5, "extra": "x"}])
+    each.load_json([{"v": 1}] * 1000 + [{"v": 1.5, "extra": "x"}])
     assert each.rows() == [{"v": 1, "extra": None}] * 1000 + [{"v": 1.5, "extra": "x"}]
 
 
@@ -153,7 +140,7 @@ def test_a_new_table_gets_its_layout(each):
 
     each.load("id,shop\n25,b\n35,c\n", "--partition", "20", *FAILED)
     assert each.ids() == [15, 25]
-    assert [row["error_message"] for row in failed_rows(each)] == ["is outside the partition 20"]
+    assert [row["error_message"] for row in each.failed_rows()] == ["is outside the partition 20"]
 
 
 @pytest.mark.parametrize("name", ["local.Sales_EU.daily totals", "local:ds.t-1"])
@@ -168,12 +155,12 @@ def test_a_template_routes_rows_and_keeps_text_as_typed(each):
     each.load("price\n", "--schema", "price:STRING")
     each.name = "local:shop.t_{ship.to}"
     rows = ['{"price":1.50,"ship":{"to":"eu"}}', '{"price":2.0,"ship":{"to":"us"}}']
-    load(each, [*rows, {"ship": {"to": "x.y"}}], "--drop", "ship", *FAILED)
+    each.load_json([*rows, {"ship": {"to": "x.y"}}], "--drop", "ship", *FAILED)
     assert rows_of(each, "t_eu") + rows_of(each, "t_us") == [{"price": "1.50"}, {"price": "2.0"}]
-    assert [(row["field"], row["source"]) for row in failed_rows(each)] == [
+    assert [(row["field"], row["source"]) for row in each.failed_rows()] == [
         ("ship.to", "in.jsonl:3")
     ]
-    assert "field ship.to" in load(each, [{"price": 1}], status=2).stderr
+    assert "field ship.to" in each.load_json([{"price": 1}], status=2).stderr
 
 
 def test_the_last_of_many_tables_keeps_text_as_typed(local):
@@ -201,15 +188,15 @@ def test_a_table_that_the_reader_could_not_know_gets_no_respelled_text(each):
 
 def test_a_row_with_no_values_differs_from_one_of_zeros(each):
     zeros = {"n": 0, "ok": False, "s": ""}
-    load(each, [zeros, {}], "--schema", "n:INT64,ok:BOOL,s:STRING")
+    each.load_json([zeros, {}], "--schema", "n:INT64,ok:BOOL,s:STRING")
     assert rows_of(each, "t") == [zeros, dict.fromkeys(zeros)]
 
 
 def test_only_and_keep_choose_the_columns(local):
-    load(local, [{"to": "a", "record": {"id": 1}}, {"to": "b"}], "--only", "record", *FAILED)
-    load(local, [{"id": 2, "other": "x"}], "--keep", "id")
+    local.load_json([{"to": "a", "record": {"id": 1}}, {"to": "b"}], "--only", "record", *FAILED)
+    local.load_json([{"id": 2, "other": "x"}], "--keep", "id")
     assert local.rows() == [{"id": 1}, {"id": 2}]
-    assert [row["failed_row"] for row in failed_rows(local)] == [{"to": "b", "record": None}]
+    assert [row["failed_row"] for row in local.failed_rows()] == [{"to": "b", "record": None}]
 
 
 def test_changes_are_applied_by_primary_key(local):
@@ -218,7 +205,7 @@ def test_changes_are_applied_by_primary_key(local):
     assert "primary key" in local.load(header + changes, "--use_cdc_writes", status=1).stderr
     local.load(header + changes, "--primary_key", "id", *FAILED, "--use_cdc_writes")
     assert local.rows() == [{"id": 1, "name": "b"}]
-    assert [row["source"] for row in failed_rows(local)] == ["in.csv:6"]
+    assert [row["source"] for row in local.failed_rows()] == ["in.csv:6"]
 
 
 def test_insert_ids_remove_a_repeat(local):

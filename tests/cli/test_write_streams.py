@@ -12,9 +12,7 @@ import pytest
 from support.jobs import Job
 from support.loopback import fetch
 from support.proxies import grpc_proxy, rest_proxy
-
-EXACTLY_ONCE = ["FILE_LOADS", "STORAGE_WRITE_API"]
-METHODS = [*EXACTLY_ONCE, "STORAGE_API_AT_LEAST_ONCE", "STREAMING_INSERTS"]
+from support.write_flags import EXACTLY_ONCE, METHODS
 
 
 @pytest.mark.parametrize("method", METHODS[1:])

@@ -6,7 +6,7 @@ import pytest
 
 from support.paths import BIN, ROOT
 from support.processes import run
-from support.yaml_steps import PRINT, printed, step
+from support.yaml_steps import PRINT, pipeline_of, printed, step
 
 WEATHER = (ROOT / "examples/data/weather.csv").read_bytes()
 
@@ -107,9 +107,7 @@ def test_a_yaml_template_in_cloud_storage(joist, tmp_path, bucket, gcs, on_dataf
 
 def test_a_second_build_replaces_the_first(joist, tmp_path):
     for number, image in [(1, "a-long-first-name"), (2, "second")]:
-        transforms = [step("Create", elements=[number]), PRINT]
-        pipeline = {"pipeline": {"type": "chain", "transforms": transforms}}
-        (tmp_path / "p.yaml").write_text(json.dumps(pipeline))
+        (tmp_path / "p.yaml").write_text(pipeline_of(step("Create", elements=[number]), PRINT))
         joist("template", "build", "p.yaml", "p.json", "--image", image, "--no_image")
     assert json.loads((tmp_path / "p.json").read_text())["image"] == "second"
     assert printed(joist("template", "run", "p.json")) == [{"element": 2}]

@@ -3,7 +3,6 @@
 import os
 import re
 import runpy
-import subprocess
 import sys
 
 import pytest
@@ -11,7 +10,6 @@ import pytest
 from support.compiler import build_program
 from support.paths import BIN, ROOT
 from support.processes import run
-from support.waiting import PATIENCE
 
 EXAMPLE = re.compile(r"^```(sh|yaml|cpp)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 PAGES = sorted((ROOT / "docs").glob("*.md"))
@@ -32,15 +30,7 @@ def test_examples_run(page, tmp_path):
     for number, (language, text) in enumerate(EXAMPLE.findall(page.read_text())):
         source = tmp_path / f"example_{number}.{language}"
         source.write_text(text)
-        result = subprocess.run(
-            command_for(language, source),
-            cwd=tmp_path,
-            env=environment,
-            capture_output=True,
-            text=True,
-            timeout=PATIENCE,
-            check=False,
-        )
+        result = run(*command_for(language, source), cwd=tmp_path, env=environment, status=None)
         assert result.returncode == 0, f"{text}\n{result.stdout}{result.stderr}"
 
 

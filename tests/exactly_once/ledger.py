@@ -1,7 +1,6 @@
 """What was fed to ledger_job, and whether its tables agree."""
 
 import json
-import subprocess
 import threading
 import time
 from collections import Counter
@@ -9,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from support.paths import BIN
-from support.waiting import PATIENCE
+from support.processes import run
 
 
 class Ledger:
@@ -45,9 +44,7 @@ class Ledger:
 
     def rows(self, table, *flags):
         command = [BIN / "joist", "export", f"{self.dataset}.{table}", "-", *self.flags, *flags]
-        result = subprocess.run(
-            command, cwd=self.folder, capture_output=True, text=True, timeout=PATIENCE, check=False
-        )
+        result = run(*command, cwd=self.folder, status=None)
         if result.returncode != 0 and "not found" in result.stderr.lower():
             return []
         assert result.returncode == 0, result.stderr

@@ -13,8 +13,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from support import processes
 from support.paths import BIN, ROOT
-from support.waiting import PATIENCE
 
 DATA = ROOT / "examples" / "data"
 POSTS = (DATA / "posts.txt").read_text(encoding="utf-8")
@@ -26,20 +26,8 @@ WAREHOUSE = ["--warehouse", ".joist/examples"]
 def run(tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
 
-    def run(*words, status=0):
-        result = subprocess.run(
-            ["examples/run", *words],
-            cwd=tmp_path,
-            env={**os.environ, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"},
-            capture_output=True,
-            text=True,
-            timeout=PATIENCE,
-            check=False,
-        )
-        assert result.returncode == status, result.stderr
-        return result
-
-    return run
+    environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    return lambda *words: processes.run("examples/run", *words, cwd=tmp_path, env=environment)
 
 
 @pytest.fixture
@@ -124,14 +112,11 @@ def test_wordcount(run, example):
 
 
 def test_a_program_explains_its_flags():
-    def run(*flags):
-        return subprocess.run(
-            [BIN / "wordcount", *flags], capture_output=True, text=True, check=False
-        )
-
-    assert "--memory_limit" in run("--help").stdout
-    assert (run().returncode, run("--input", "absent.txt").returncode) == (2, 1)
-    assert "did you mean --input?" in run("--inpt", "a").stderr
+    program = BIN / "wordcount"
+    assert "--memory_limit" in processes.run(program, "--help").stdout
+    processes.run(program, status=2)
+    processes.run(program, "--input", "absent.txt", status=1)
+    assert "did you mean --input?" in processes.run(program, "--inpt", "a", status=2).stderr
 
 
 @both_forms("tornadoes")

@@ -1,10 +1,9 @@
 """The mistakes that newcomers to Beam or to Joist make each get one error, which names the fix."""
 
-import subprocess
-
 import pytest
 
 from support.compiler import build_program, compile_source
+from support.processes import run
 
 PROGRAM = """
 #include "joist/io/bigquery.h"
@@ -86,7 +85,7 @@ def test_at_compile_time(statement, fix, tmp_path):
 def test_a_write_applied_while_the_pipeline_runs(tmp_path):
     statement = "orders | Map([&](Order o) { p | Create({o}) | bigquery::Write(to); return o; })"
     program = build_program(write_program(tmp_path, statement))
-    result = subprocess.run([program], cwd=tmp_path, capture_output=True, text=True, check=False)
+    result = run(program, cwd=tmp_path, status=None)
     assert result.returncode != 0
     assert "none inside a DoFn: emit its elements" in result.stderr
     assert not (tmp_path / ".joist").exists()

@@ -17,9 +17,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from support.paths import BIN
+from support.write_flags import EXACTLY_ONCE, METHODS
 
-EXACTLY_ONCE = ["FILE_LOADS", "STORAGE_WRITE_API"]
-METHODS = [*EXACTLY_ONCE, "STORAGE_API_AT_LEAST_ONCE", "STREAMING_INSERTS"]
 LANES = 5
 COMMITS = ["jobs.insert", "upload", "AppendRows", "FlushRows", "BatchCommitWriteStreams"]
 

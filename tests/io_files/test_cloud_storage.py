@@ -67,7 +67,7 @@ def test_failed_rows_cannot_replace_an_input(run, bucket):
     assert "overwrite" in run("load", bucket.url("*.jsonl"), "local:d.t", *flags, status=2).stderr
 
 
-def test_what_is_missing_is_named(run, joist, bucket):
+def test_what_is_missing_is_named(run, bucket):
     for path, status, message in [
         (bucket.url("absent.csv"), 1, "no such object"),
         (bucket.url("*.csv"), 1, "no file matches"),

@@ -6,6 +6,8 @@ import json
 import pyarrow
 import pytest
 
+from support.yaml_steps import PRINT, printed, step
+
 SCHEMA = "order_id:INT64,name:STRING,zip:STRING,total:FLOAT64,day:DATE,paid:BOOL"
 ROWS = [
     dict(order_id=1, name="Zoë", zip="00420", total=1234.5, day="2025-04-03", paid=True),
@@ -33,8 +35,7 @@ def load(joist, tmp_path):
 @pytest.fixture
 def rows(joist):
     def read():
-        lines = joist("export", "local:d.t", "-").stdout.splitlines()
-        return sorted(map(json.loads, lines), key=lambda row: next(iter(row.values())))
+        return printed(joist("export", "local:d.t", "-"), key=lambda row: next(iter(row.values())))
 
     return read
 
@@ -181,18 +182,11 @@ def test_xml_that_cannot_be_read(load):
         assert message in load(text, "--record_element", name, file="in.xml", status=1)
 
 
-def test_xml_from_yaml_in_many_chunks(joist, tmp_path):
+def test_xml_from_yaml_in_many_chunks(run_yaml, tmp_path):
     items = "".join(f"<r><n>{i}</n><x>a</x></r>\n" for i in range(40_000))
     (tmp_path / "in.xml").write_text(f"<all>{items}</all>")
-    read = {"path": "in.xml", "record_element": "r", "rename": {"n": "id"}}
-    steps = [
-        {"type": "ReadFromXml", "config": read},
-        {"type": "WriteToJson", "config": {"path": "-"}},
-    ]
-    pipeline = {"pipeline": {"type": "chain", "transforms": steps}}
-    (tmp_path / "p.yaml").write_text(json.dumps(pipeline, indent=1))
-    lines = joist("run", "p.yaml").stdout.splitlines()
-    assert sorted(json.loads(line)["id"] for line in lines) == [*range(40_000)]
+    read = step("ReadFromXml", path="in.xml", record_element="r", rename={"n": "id"})
+    assert sorted(row["id"] for row in printed(run_yaml(read, PRINT))) == [*range(40_000)]
 
 
 def test_files_with_different_columns_load_by_name(joist, rows, tmp_path):

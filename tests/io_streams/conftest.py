@@ -6,18 +6,6 @@ from support.yaml_steps import printed, step
 
 
 @pytest.fixture
-def run_yaml(joist, tmp_path):
-    """Runs the transforms as a chain, to their end."""
-
-    def run(*transforms, status=0, flags=(), kind="chain"):
-        pipeline = {"pipeline": {"type": kind, "transforms": transforms}}
-        (tmp_path / "p.yaml").write_text(json.dumps(pipeline))
-        return joist("run", "p.yaml", *flags, status=status)
-
-    return run
-
-
-@pytest.fixture
 def table_rows(joist):
     """The rows of a local table, by `key` or their first column. One that is not there has none."""
 

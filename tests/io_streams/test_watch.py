@@ -122,6 +122,5 @@ def test_a_bucket_is_watched(tmp_path, bucket, table_rows):
         (["--watch", "in", "--watch_interval", "0"], "must be positive"),
     ],
 )
-def test_a_wrong_call_is_refused(joist, monkeypatch, tmp_path, words, message):
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+def test_a_wrong_call_is_refused(joist, words, message):
     assert message in joist("load", *words, "local:shop.t", status=2).stderr

@@ -8,7 +8,7 @@ import pytest
 from support.paths import BIN
 from support.stream_steps import numbered, read_kafka, write_kafka
 from support.waiting import wait_for
-from support.yaml_steps import step
+from support.yaml_steps import pipeline_of, step
 
 PRISM = ["--runner", "prism", "--environment_type", "PROCESS"]
 
@@ -44,8 +44,7 @@ def test_a_stream(kafka, pubsub, tmp_path, kind):
         ),
         "files": (step("WatchFiles", path="in", settle_time=0, interval="100ms"), write_file),
     }[kind]
-    pipeline = {"type": "chain", "transforms": [source, write_kafka(kafka, target)]}
-    (tmp_path / "p.yaml").write_text(json.dumps({"pipeline": pipeline}))
+    (tmp_path / "p.yaml").write_text(pipeline_of(source, write_kafka(kafka, target)))
     with subprocess.Popen([BIN / "joist", "run", "p.yaml", *PRISM], cwd=tmp_path) as job:
         try:
             for end in [100, 200]:

@@ -51,7 +51,7 @@ def test_a_checkout_builds_a_new_project(tmp_path, monkeypatch):
     start_build_and_run(BIN / "joist", tmp_path, monkeypatch)
 
 
-def test_a_project_needs_a_good_name_and_an_empty_folder(joist, tmp_path):
+def test_a_project_needs_a_good_name_and_an_empty_folder(joist):
     assert "cannot name a program" in joist("new", "my pipeline", status=2).stderr
     joist("new", "totals/")
     assert "is not empty" in joist("new", "totals", status=2).stderr

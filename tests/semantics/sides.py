@@ -1,25 +1,15 @@
 """Calls Joist's scenario program, and Beam's."""
 
 import json
-import subprocess
 from pathlib import Path
 
 from support.paths import BIN
 from support.peers.beam import beam_python
-from support.waiting import PATIENCE
+from support.processes import run
 
 
 def _call(command, given):
-    result = subprocess.run(
-        command,
-        input=json.dumps(given),
-        capture_output=True,
-        text=True,
-        timeout=PATIENCE,
-        check=False,
-    )
-    assert result.returncode == 0, result.stderr
-    return json.loads(result.stdout)
+    return json.loads(run(*command, input=json.dumps(given)).stdout)
 
 
 def joist(scenarios, *flags):

@@ -1,12 +1,12 @@
 """Streaming jobs in the background."""
 
-import json
 import signal
 import subprocess
 
 from support.paths import BIN
 from support.procfs import catches
 from support.waiting import PATIENCE, wait_for
+from support.yaml_steps import pipeline_of
 
 
 class Job:
@@ -19,8 +19,7 @@ class Job:
 
     @classmethod
     def of_yaml(cls, folder, *transforms, kind="chain"):
-        pipeline = {"pipeline": {"type": kind, "transforms": transforms}}
-        (folder / "job.yaml").write_text(json.dumps(pipeline))
+        (folder / "job.yaml").write_text(pipeline_of(*transforms, kind=kind))
         return cls(folder, "run", "job.yaml")
 
     def __enter__(self):

@@ -14,6 +14,11 @@ def step(kind, **config):
 PRINT = step("WriteToJson", path="-")
 
 
+def pipeline_of(*transforms, kind="chain"):
+    """The text of a pipeline's file."""
+    return json.dumps({"pipeline": {"type": kind, "transforms": transforms}})
+
+
 def printed(result, key=str):
     """The JSON lines on standard output, sorted."""
     return sorted(map(json.loads, result.stdout.splitlines()), key=key)

@@ -5,7 +5,14 @@ from google.cloud import bigquery
 from google.cloud.bigquery_storage_v1 import types, writer
 from google.rpc import code_pb2
 
-from support.storage_api import ProtoRows, append, arrow_request, commit, create_stream, path_of
+from support.storage_api import (
+    ProtoRows,
+    append,
+    arrow_request,
+    commit,
+    create_stream,
+    default_stream,
+)
 from support.tables import fields, ids_of, load
 
 ROWS = ProtoRows("""
@@ -34,7 +41,7 @@ def table(client, table):
 
 @pytest.fixture
 def default(table):
-    return f"{path_of(table)}/streams/_default"
+    return default_stream(table)
 
 
 def test_the_default_stream(warehouse, client, table, default):

@@ -87,7 +87,7 @@ tests:
 """
 
 
-def test_tests_pass_and_write_nothing(on_file, joist, tmp_path):
+def test_tests_pass_and_write_nothing(on_file, tmp_path):
     (tmp_path / "in.csv").write_text("n\n7\n")
     passed = "passed  whole\npassed  fragment\npassed  allowed\n"
     assert on_file("test", PIPELINE + TESTS).stdout == passed

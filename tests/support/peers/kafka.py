@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic
 
+from support.certificates import self_signed
 from support.loopback import reserve_port, serving
 from support.peers.cache import HERE
 from support.peers.java import class_path, java_environment
@@ -41,7 +42,7 @@ transaction.state.log.replication.factor=1
 transaction.state.log.min.isr=1
 group.initial.rebalance.delay.ms=0
 ssl.keystore.type=PEM
-ssl.keystore.location={folder}/broker.pem
+ssl.keystore.location={keystore}
 sasl.enabled.mechanisms=PLAIN
 listener.name.sasl_ssl.plain.sasl.jaas.config=\\
   org.apache.kafka.common.security.plain.PlainLoginModule required user_{user}="{password}";
@@ -56,19 +57,15 @@ class Broker:
         self._ports = {name: reserve_port() for name in ["plain", "secure", "controller"]}
         self.address = f"127.0.0.1:{self._ports['plain']}"
         self.secure_address = f"127.0.0.1:{self._ports['secure']}"
-        self.certificate = folder / "certificate.pem"
+        self.certificate, self._keystore = self_signed(folder)
         self._java = ["java", *java_flags, "-cp", class_path(HERE / "kafka.xml")]
         self._running = ExitStack()
         self._format()
 
     def _format(self):
-        key = self.folder / "key.pem"
-        command = ["openssl", "req", "-x509", "-nodes", "-subj", "/CN=broker", "-days", "2"]
-        command += ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-keyout", key]
-        command += ["-addext", "subjectAltName=IP:127.0.0.1", "-out", self.certificate]
-        run(*command)
-        (self.folder / "broker.pem").write_text(key.read_text() + self.certificate.read_text())
-        text = PROPERTIES.format(folder=self.folder, user=USER, password=PASSWORD, **self._ports)
+        text = PROPERTIES.format(
+            folder=self.folder, keystore=self._keystore, user=USER, password=PASSWORD, **self._ports
+        )
         (self.folder / "server.properties").write_text(text)
         command = [*self._java, "kafka.tools.StorageTool", "format", "-t", uuid.uuid4().hex[:22]]
         command += ["-c", self.folder / "server.properties"]
