@@ -36,7 +36,7 @@ GROUPS: dict[str, Callable[[Bench], Table]] = {
     "memory": memory.compare,
     "convert": convert.compare,
     "shapes": shapes.compare,
-    "bad_rows": shapes.compare_bad_rows,
+    "bad_rows": load.compare_bad_rows,
     "warehouse": warehouse.compare,
     "storage_write": storage_write.compare,
     "storage_conditions": storage_write.compare_conditions,

@@ -5,8 +5,7 @@ from functools import reduce
 
 import rewrites
 from groups.convert import HEADINGS, PEERS, Conversion, measure
-from groups.load import check, joist_load
-from harness import Bench, BenchError, Job, Table, duckdb, quote
+from harness import Bench, Table
 from inputs import (
     CREATED,
     ID,
@@ -21,7 +20,6 @@ from inputs import (
     sparse,
     struct,
 )
-from readers import duckdb_reader
 
 
 def words(name: str, count: int, word: str) -> Column:
@@ -103,41 +101,4 @@ def compare(bench: Bench) -> Table:
             )
             job = Conversion(case.shape, case.rewrite(plain), plain, case.peers, case.infers)
             table.add(*measure(bench, case.name, job))
-    return table
-
-
-def compare_bad_rows(bench: Bench) -> Table:
-    table = Table(
-        "Loading CSV of which a tenth of the rows is bad. Both write those to a file.",
-        ["rows", "MB", "Joist s", "DuckDB s", "ratio", "CPU ratio", "Joist peak MB"],
-    )
-    if not bench.wants("bad rows"):
-        return table
-    rows = bench.scaled(ORDERS.rows)
-    bad = len(range(0, rows, rewrites.BAD_EVERY))
-    path = rewrites.spoiled(generate(ORDERS, rows, "csv", bench.inputs))
-    failed = [bench.scratch / "ours.jsonl", bench.scratch / "theirs.jsonl"]
-    load, database = joist_load(bench, ORDERS, path), bench.scratch / "peer.duckdb"
-    sql = (
-        f"CREATE TABLE loaded AS FROM {duckdb_reader(ORDERS, path, ', store_rejects = true')};"
-        f"COPY reject_errors TO {quote(failed[1])}"
-    )
-    ours, theirs = bench.measure(
-        Job([*load.command, "--failed_rows", failed[0]], load.output),
-        Job(duckdb(sql, database), database),
-    )
-    check(bench, ORDERS, rows - bad, database)
-    for file in failed:
-        with file.open() as lines:
-            if (count := sum("perhaps" in line for line in lines)) != bad:
-                raise BenchError(f"{file.name} has {count} of the {bad} bad rows")
-    table.add(
-        f"{rows:,}",
-        f"{path.stat().st_size / 1e6:,.0f}",
-        f"{ours.seconds:.2f}",
-        f"{theirs.seconds:.2f}",
-        f"{theirs.seconds / ours.seconds:.1f}x",
-        f"{theirs.cpu_seconds / ours.cpu_seconds:.1f}x",
-        f"{ours.peak_megabytes:.0f}",
-    )
     return table

@@ -1,5 +1,6 @@
 """The served warehouse against local-bigquery, each through Google's Python clients."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -40,7 +41,7 @@ def compare(bench: Bench) -> Table:
         if bench.wants("load and read"):
             for job in (["load", "orders", str(path), NARROW.schema], ["read", "orders"]):
                 (joist, peer), result = measure(bench, [ours, theirs], *job)
-                if str(rows) not in result:
+                if re.findall(r"\d+", result)[0] != str(rows):
                     raise BenchError(f"{job[0]}: expected {rows} rows, and found {result}")
                 table.add(
                     job[0], f"{rows:,}", f"{joist:.2f}", f"{peer:.2f}", f"{peer / joist:.1f}x"

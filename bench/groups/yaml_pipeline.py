@@ -1,14 +1,13 @@
 """A YAML read, filter, map, combine and write, against C++, DuckDB and Beam's own YAML runner."""
 
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 from harness import Bench, BenchError, Command, Job, Table, duckdb, quote, run
 from inputs import NARROW, generate
+from readers import duckdb_reader
+from support.peers.beam_yaml import beam_yaml_python
 
-TESTS = Path(__file__).resolve().parents[2] / "tests"
 WORTH = "quantity * customer + 1"
 # What the struct of the C++ program says.
 DECLARED = {"schema": "country:STRING,customer:INT64,quantity:INT64", "ignore_unknown_values": True}
@@ -30,8 +29,7 @@ def pipeline(source: Path, target: Path, language: str, **read: object) -> Path:
 
 
 def query(source: Path) -> str:
-    columns = ", ".join(f"{column.name}: {quote(column.duckdb_type)}" for column in NARROW.columns)
-    rows = f"read_csv({quote(source)}, columns = {{{columns}}}, header = true, auto_detect = false)"
+    rows = duckdb_reader(NARROW, source)
     return (
         f"SELECT country, sum({WORTH})::BIGINT AS worth FROM {rows} WHERE quantity > 4 GROUP BY 1"
     )
@@ -45,14 +43,12 @@ def check(name: str, source: Path, written: str | Path) -> None:
 
 
 def beam_command() -> Command:
-    find = "import support.peers.beam_yaml as b; print(*b.beam_yaml_python(), sep='\\n')"
-    python = subprocess.check_output([sys.executable, "-c", find], cwd=TESTS, text=True)
     flags = [
         "--runner=FnApiRunner",
         "--direct_num_workers=2",
         "--direct_running_mode=multi_processing",
     ]
-    return [*python.splitlines(), "-m", "apache_beam.yaml.main", *flags]
+    return [*beam_yaml_python(), "-m", "apache_beam.yaml.main", *flags]
 
 
 def beam_seconds(bench: Bench, rows: int) -> float:
