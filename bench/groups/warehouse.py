@@ -1,11 +1,12 @@
 """The served warehouse against local-bigquery, each through Google's Python clients."""
 
+import re
 import sys
 from pathlib import Path
 
 from harness import Bench, BenchError, Table, run, serving
 from inputs import NARROW, generate
-from support.peers import local_bigquery
+from support.peers.bigquery_emulator import local_bigquery
 
 CLIENT = Path(__file__).parents[1] / "warehouse_client.py"
 NO_BUCKETS = "http://127.0.0.1:1"
@@ -40,7 +41,7 @@ def compare(bench: Bench) -> Table:
         if bench.wants("load and read"):
             for job in (["load", "orders", str(path), NARROW.schema], ["read", "orders"]):
                 (joist, peer), result = measure(bench, [ours, theirs], *job)
-                if str(rows) not in result:
+                if re.findall(r"\d+", result)[0] != str(rows):
                     raise BenchError(f"{job[0]}: expected {rows} rows, and found {result}")
                 table.add(
                     job[0], f"{rows:,}", f"{joist:.2f}", f"{peer:.2f}", f"{peer / joist:.1f}x"

@@ -1,4 +1,4 @@
-"""Writes whose workers are other processes, and streams that are killed on BigQuery's bad days."""
+"""Streaming writes that are killed, on BigQuery's bad days."""
 
 import json
 import os
@@ -12,21 +12,7 @@ import pytest
 from support.jobs import Job
 from support.loopback import fetch
 from support.proxies import grpc_proxy, rest_proxy
-
-EXACTLY_ONCE = ["FILE_LOADS", "STORAGE_WRITE_API"]
-METHODS = [*EXACTLY_ONCE, "STORAGE_API_AT_LEAST_ONCE", "STREAMING_INSERTS"]
-
-
-@pytest.mark.parametrize("method", METHODS)
-def test_workers_in_other_processes(local, method):
-    flags = ["--runner", "prism", "--environment_type", "PROCESS", "--method", method]
-    flags += ["--schema", "id:INT64,shop:STRING", "--failed_rows_table", "local:shop.failed"]
-    for name in ("local:shop.t", "local:shop.{shop}"):
-        local.name = name
-        local.load("id,shop\n1,t\nx,t\n2,t\n", *flags)
-    local.name = "local:shop.t"
-    assert local.ids() == [1, 1, 2, 2]
-    assert local.run("export", "local:shop.failed", "-").stdout.count("in.csv:3") == 2
+from support.write_flags import EXACTLY_ONCE, METHODS
 
 
 @pytest.mark.parametrize("method", METHODS[1:])
@@ -118,6 +104,6 @@ def test_a_stream_to_three_thousand_tables(local, method):
         resource.prlimit(job.process.pid, resource.RLIMIT_NOFILE, (256, 256))
         job.wait_until(lambda: local.run("show", "local:shop.t0", status=None).returncode == 0)
         job.process.send_signal(signal.SIGUSR1)
-        usage = os.wait4(job.process.pid, 0)[2]
-        assert "3,000 rows read, 3,000 written" in job.log()
+        _, status, usage = os.wait4(job.process.pid, 0)
+        assert status == 0 and "3,000 rows read, 3,000 written" in job.log()
     assert usage.ru_maxrss < 400 * 1024

@@ -3,7 +3,6 @@
 import os
 import re
 import runpy
-import subprocess
 import sys
 
 import pytest
@@ -31,15 +30,7 @@ def test_examples_run(page, tmp_path):
     for number, (language, text) in enumerate(EXAMPLE.findall(page.read_text())):
         source = tmp_path / f"example_{number}.{language}"
         source.write_text(text)
-        result = subprocess.run(
-            command_for(language, source),
-            cwd=tmp_path,
-            env=environment,
-            capture_output=True,
-            text=True,
-            timeout=120,
-            check=False,
-        )
+        result = run(*command_for(language, source), cwd=tmp_path, env=environment, status=None)
         assert result.returncode == 0, f"{text}\n{result.stdout}{result.stderr}"
 
 

@@ -5,10 +5,10 @@ import subprocess
 
 import pytest
 
-from support.jobs import wait_for
 from support.paths import BIN
 from support.stream_steps import numbered, read_kafka, write_kafka
-from support.yaml_steps import step
+from support.waiting import wait_for
+from support.yaml_steps import pipeline_of, step
 
 PRISM = ["--runner", "prism", "--environment_type", "PROCESS"]
 
@@ -44,13 +44,14 @@ def test_a_stream(kafka, pubsub, tmp_path, kind):
         ),
         "files": (step("WatchFiles", path="in", settle_time=0, interval="100ms"), write_file),
     }[kind]
-    pipeline = {"type": "chain", "transforms": [source, write_kafka(kafka, target)]}
-    (tmp_path / "p.yaml").write_text(json.dumps({"pipeline": pipeline}))
+    (tmp_path / "p.yaml").write_text(pipeline_of(source, write_kafka(kafka, target)))
     with subprocess.Popen([BIN / "joist", "run", "p.yaml", *PRISM], cwd=tmp_path) as job:
         try:
             for end in [100, 200]:
                 send(numbered(end - 100, end))
-                wait_for(lambda end=end: job.poll() or len(ids_in(kafka, target)) >= end)
+                wait_for(
+                    lambda end=end: job.poll() is not None or len(ids_in(kafka, target)) >= end
+                )
                 assert ids_in(kafka, target) == list(range(end))
         finally:
             job.terminate()

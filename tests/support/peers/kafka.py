@@ -7,11 +7,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic
 
-from support.jobs import wait_for
-from support.loopback import free_port, serving
+from support.certificates import self_signed
+from support.loopback import reserve_port, serving
 from support.peers.cache import HERE
 from support.peers.java import class_path, java_environment
 from support.processes import run
+from support.waiting import PATIENCE, wait_for
 
 USER, PASSWORD = "loader", "not-for-any-log-7351"
 QUICK_START = ["-Xmx384m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
@@ -41,7 +42,7 @@ transaction.state.log.replication.factor=1
 transaction.state.log.min.isr=1
 group.initial.rebalance.delay.ms=0
 ssl.keystore.type=PEM
-ssl.keystore.location={folder}/broker.pem
+ssl.keystore.location={keystore}
 sasl.enabled.mechanisms=PLAIN
 listener.name.sasl_ssl.plain.sasl.jaas.config=\\
   org.apache.kafka.common.security.plain.PlainLoginModule required user_{user}="{password}";
@@ -53,22 +54,18 @@ class Broker:
 
     def __init__(self, folder, java_flags):
         self.folder = folder
-        self._ports = {name: free_port() for name in ["plain", "secure", "controller"]}
+        self._ports = {name: reserve_port() for name in ["plain", "secure", "controller"]}
         self.address = f"127.0.0.1:{self._ports['plain']}"
         self.secure_address = f"127.0.0.1:{self._ports['secure']}"
-        self.certificate = folder / "certificate.pem"
+        self.certificate, self._keystore = self_signed(folder)
         self._java = ["java", *java_flags, "-cp", class_path(HERE / "kafka.xml")]
         self._running = ExitStack()
         self._format()
 
     def _format(self):
-        key = self.folder / "key.pem"
-        command = ["openssl", "req", "-x509", "-nodes", "-subj", "/CN=broker", "-days", "2"]
-        command += ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-keyout", key]
-        command += ["-addext", "subjectAltName=IP:127.0.0.1", "-out", self.certificate]
-        run(*command)
-        (self.folder / "broker.pem").write_text(key.read_text() + self.certificate.read_text())
-        text = PROPERTIES.format(folder=self.folder, user=USER, password=PASSWORD, **self._ports)
+        text = PROPERTIES.format(
+            folder=self.folder, keystore=self._keystore, user=USER, password=PASSWORD, **self._ports
+        )
         (self.folder / "server.properties").write_text(text)
         command = [*self._java, "kafka.tools.StorageTool", "format", "-t", uuid.uuid4().hex[:22]]
         command += ["-c", self.folder / "server.properties"]
@@ -96,7 +93,9 @@ class Broker:
 
     def _await_leaders(self, topic, partitions):
         def leaders():
-            found = self.admin.list_topics(topic, timeout=60).topics[topic].partitions.values()
+            found = (
+                self.admin.list_topics(topic, timeout=PATIENCE).topics[topic].partitions.values()
+            )
             return [partition for partition in found if partition.leader >= 0]
 
         wait_for(lambda: len(leaders()) == partitions)
@@ -117,7 +116,7 @@ class Broker:
             if len(producer) > 50_000:
                 producer.flush()
             producer.produce(topic, payload, on_delivery=lambda e, _: errors.append(e), **given)
-        assert producer.flush(120) == 0 and not any(errors), set(errors)
+        assert producer.flush(PATIENCE) == 0 and not any(errors), set(errors)
 
     @contextmanager
     def _consumer(self, group):
@@ -130,7 +129,7 @@ class Broker:
             consumer.close()
 
     def _partitions(self, topic, offset=0):
-        found = self.admin.list_topics(topic, timeout=60).topics[topic].partitions
+        found = self.admin.list_topics(topic, timeout=PATIENCE).topics[topic].partitions
         return [TopicPartition(topic, index, offset) for index in sorted(found)]
 
     def consume(self, topic):
@@ -140,7 +139,8 @@ class Broker:
         with self._consumer("tests") as consumer:
             consumer.assign(partitions)
             while len(ended) < len(partitions):
-                message = consumer.poll(60)
+                message = consumer.poll(PATIENCE)
+                assert message is not None, f"{topic} gave no message and no end"
                 if message.error():
                     assert message.error().code() == KafkaError._PARTITION_EOF, message.error()
                     ended.add(message.partition())
@@ -153,7 +153,7 @@ class Broker:
 
         def ask():
             with suppress(KafkaException):  # while the group's coordinator starts
-                return consumer.committed(self._partitions(topic), timeout=60)
+                return consumer.committed(self._partitions(topic), timeout=PATIENCE)
 
         with self._consumer(group) as consumer:
             return [it.offset if it.offset >= 0 else None for it in wait_for(ask)]
