@@ -68,8 +68,10 @@ Sample* AddRows(const ColumnView& column, std::int64_t begin, std::int64_t end, 
 bool WantsDictionary(const Sample& sample, ParquetTuning tuning) {
   const std::size_t repeats = sample.values - sample.hashes.size();
   if (tuning == ParquetTuning::kCompact) return repeats * 16 > sample.values;
-  // Short values are copied faster than they are looked up.
-  return repeats * 2 > sample.values && sample.bytes > sample.values * 16;
+  // Short values are copied faster than they are looked up. But a few texts cost no more either
+  // way, and SQL then hashes and checks each only once.
+  return (repeats * 2 > sample.values && sample.bytes > sample.values * 16) ||
+         (!sample.text.empty() && sample.hashes.size() * 8 < sample.values);
 }
 
 // Snappy passes quickly over random bytes, but labours over hashes and ids that are spelled out.
