@@ -31,7 +31,9 @@ class TallyShards final : public internal::Operator {
         if (sharded_.bytes() >= std::min(ShardedRows::kFullBytes, allowance)) HoldRows();
       } else {
         table_.Add(rows, plan_.in_input);
-        has_many_keys_ = table_.size() > std::min(kMostCachedKeys, allowance / kLeastGroupBytes);
+        tallied_rows_ += rows.size();
+        const std::size_t most_keys = std::max(kMostCachedKeys, tallied_rows_ / kRowsOfAHotKey);
+        has_many_keys_ = table_.size() > std::min(most_keys, allowance / kLeastGroupBytes);
         if (has_many_keys_ || table_.bytes() > allowance) HoldGroups();
       }
       if (held_bytes_ >= std::min(next_fold_, allowance)) Shrink();
@@ -46,6 +48,8 @@ class TallyShards final : public internal::Operator {
 
  private:
   static constexpr std::size_t kMostCachedKeys = 1 << 16;
+  /// Skewed keys repeat this often from the start, and their hot ones stay in the cache.
+  static constexpr std::size_t kRowsOfAHotKey = 2;
   static constexpr std::size_t kLeastGroupBytes = 64;
   static constexpr std::size_t kLeastFoldedBytes = 128 << 20;
 
@@ -60,6 +64,7 @@ class TallyShards final : public internal::Operator {
       if (!shards[shard].empty()) Hold(shard, table_.Take(shards[shard]));
     }
     table_.Clear();
+    tallied_rows_ = 0;
   }
 
   void HoldRows() {
@@ -102,6 +107,7 @@ class TallyShards final : public internal::Operator {
   const AggregationPlan& plan_;
   bool has_many_keys_ = false;
   GroupTable table_;
+  std::size_t tallied_rows_ = 0;  // in the table
   ShardedRows sharded_;
   std::array<std::vector<GroupPiece>, kShards> held_;
   std::size_t held_bytes_ = 0;
