@@ -179,41 +179,67 @@ TEST(GroupIntoBatches, LosesNoValueOfManyKeys) {
   p.Run();
 }
 
-TEST(GroupIntoBatches, CutsByCountBytesAndTime) {
+PCollection<Pair> OneAndThenThree(Pipeline& p) {
+  return p | TestStream<Pair>()
+                 .AddElements({{"k", 1}})
+                 .AdvanceProcessingTime(2s)
+                 .AddElements({{"k", 2}})
+                 .AddElements({{"k", 300}})
+                 .AddElements({{"k", 4}})
+                 .AdvanceWatermarkToInfinity();
+}
+
+auto AssertBatches(PCollection<Pair> pairs, const BatchLimits& limits) {
+  return PAssert(pairs | GroupIntoBatches(limits) | SortValues() | Values());
+}
+
+TEST(GroupIntoBatches, CutsByCountAndBytes) {
   TestPipeline p;
-  const auto pairs = p | TestStream<Pair>()
-                             .AddElements({{"k", 1}})
-                             .AdvanceProcessingTime(2s)
-                             .AddElements({{"k", 2}})
-                             .AddElements({{"k", 300}})
-                             .AddElements({{"k", 4}})
-                             .AdvanceWatermarkToInfinity();
-  const auto batches = [&](const BatchLimits& limits) {
-    return PAssert(pairs | GroupIntoBatches(limits) | SortValues() | Values());
-  };
-  batches({.size = 3}).ContainsInAnyOrder({{1, 2, 300}, {4}});
-  batches({.bytes = 3}).ContainsInAnyOrder({{1, 2}, {4, 300}});
-  batches({.size = 9, .max_wait = 1s}).ContainsInAnyOrder({{1}, {2, 4, 300}});
+  const auto pairs = OneAndThenThree(p);
+  AssertBatches(pairs, {.size = 3}).ContainsInAnyOrder({{1, 2, 300}, {4}});
+  AssertBatches(pairs, {.bytes = 3}).ContainsInAnyOrder({{1, 2}, {4, 300}});
   PAssert(pairs | GroupIntoShardedBatches({.size = 1}) |
           Map([](const auto& batch) { return Group{batch.key.key, batch.value.ToVector()}; }))
       .ContainsInAnyOrder({{"k", {1}}, {"k", {2}}, {"k", {300}}, {"k", {4}}});
   p.Run();
 }
 
-TEST(Deduplicate, ForgetsInEitherTimeDomain) {
+// A step with timers in processing time is alone in its pipeline, since Prism can hang if it is
+// running when another step fails.
+TEST(GroupIntoBatches, CutsByTime) {
   TestPipeline p;
-  const auto pairs = p | TestStream<Pair>()
-                             .AddTimestamped(Events({1}))
-                             .AddTimestamped(Events({2}))
-                             .AdvanceProcessingTime(1min)
-                             .AddTimestamped(Events({3}))
-                             .AdvanceWatermarkTo(At(20))
-                             .AddTimestamped(Events({21}))
-                             .AdvanceWatermarkToInfinity();
-  PAssert(pairs | Deduplicate({10s}, &Pair::key) | Values()).ContainsInAnyOrder({1, 3});
-  PAssert(pairs | Deduplicate({10s, TimeDomain::kEventTime}, &Pair::key) | Values())
+  AssertBatches(OneAndThenThree(p), {.size = 9, .max_wait = 1s})
+      .ContainsInAnyOrder({{1}, {2, 4, 300}});
+  p.Run();
+}
+
+PCollection<Pair> RepeatsOfAKey(Pipeline& p) {
+  return p | TestStream<Pair>()
+                 .AddTimestamped(Events({1}))
+                 .AddTimestamped(Events({2}))
+                 .AdvanceProcessingTime(1min)
+                 .AddTimestamped(Events({3}))
+                 .AdvanceWatermarkTo(At(20))
+                 .AddTimestamped(Events({21}))
+                 .AdvanceWatermarkToInfinity();
+}
+
+TEST(Deduplicate, ForgetsInProcessingTime) {
+  TestPipeline p;
+  PAssert(RepeatsOfAKey(p) | Deduplicate({10s}, &Pair::key) | Values()).ContainsInAnyOrder({1, 3});
+  p.Run();
+}
+
+TEST(Deduplicate, ForgetsInEventTime) {
+  TestPipeline p;
+  PAssert(RepeatsOfAKey(p) | Deduplicate({10s, TimeDomain::kEventTime}, &Pair::key) | Values())
       .ContainsInAnyOrder({1, 21});
-  PAssert(pairs | Keys() | Deduplicate()).ContainsInAnyOrder({"k"});
+  p.Run();
+}
+
+TEST(Deduplicate, RemembersForMinutesByDefault) {
+  TestPipeline p;
+  PAssert(RepeatsOfAKey(p) | Keys() | Deduplicate()).ContainsInAnyOrder({"k"});
   p.Run();
 }
 

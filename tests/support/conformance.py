@@ -65,7 +65,7 @@ LIMITS = [
         "prism",
         "Under a TestStream, Prism runs a stateful step only when the watermark moves "
         "(`bundleReady`), so the step sees neither the script's order nor its clock.",
-        fails=("GroupIntoBatches.CutsByCountBytesAndTime", "Deduplicate.ForgetsInEitherTimeDomain"),
+        fails=("GroupIntoBatches.CutsByTime", "Deduplicate.ForgetsInProcessingTime"),
     ),
     Limit(
         "flink",

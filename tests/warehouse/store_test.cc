@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <fstream>
 #include <numeric>
@@ -119,10 +120,19 @@ TEST_F(StoreTest, AKillAtAnyMomentLeavesOneWholeVersion) {
   }
   std::mt19937 random(1);
   for (int round = 0; round < 30; ++round) {
+    std::array<int, 2> written{};
+    ASSERT_EQ(pipe(written.data()), 0);
     const pid_t child = Spawn([&] {
       Store store(folder);
-      for (int version = 1; version < 100'000; ++version) Replace(store, Ids(100, version));
+      for (int version = 1; version < 100'000; ++version) {
+        Replace(store, Ids(100, version));
+        if (version == 1) close(written[1]);
+      }
     });
+    close(written[1]);
+    char none = 0;  // the pipe ends at the first write, however slow the build is
+    ASSERT_EQ(read(written[0], &none, 1), 0);
+    close(written[0]);
     std::this_thread::sleep_for(std::chrono::microseconds(random() % 20'000));
     kill(child, SIGKILL);
     ASSERT_EQ(WTERMSIG(Wait(child)), SIGKILL);

@@ -29,8 +29,9 @@ int CountTaken(const std::vector<std::string>& seeds,
       const std::size_t at = chance() % (text.size() + 1);
       text.replace(at, chance() % 6, piece);
     }
+    if (!IsUtf8(text)) continue;
     try {
-      if (IsUtf8(text)) attempt(text);
+      attempt(text);
       ++taken;
     } catch (const UsageError& error) {
       EXPECT_NE(*error.what(), '\0');
