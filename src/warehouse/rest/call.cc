@@ -2,7 +2,6 @@
 
 #include <absl/strings/match.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 namespace joist::warehouse {
@@ -41,13 +40,6 @@ bool Call::Flag(const std::string& parameter) const {
 std::optional<std::int64_t> Call::Count(const std::string& parameter) const {
   const std::string text = Text(parameter);
   return text.empty() ? std::nullopt : std::optional(ParseCount(text, parameter));
-}
-
-std::int64_t Call::PageSize() const {
-  constexpr std::int64_t kDefault = 50;
-  constexpr std::int64_t kLargest = 1000;
-  const std::int64_t asked = Count("maxResults").value_or(0);
-  return asked == 0 ? kDefault : std::min(asked, kLargest);
 }
 
 void Call::CheckEtag(const std::string& etag) const {

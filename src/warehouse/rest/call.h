@@ -33,8 +33,6 @@ struct Call {
   bool Flag(const std::string& parameter) const;
   std::optional<std::int64_t> Count(const std::string& parameter) const;
 
-  /// `maxResults`, within what one page of a listing may hold.
-  std::int64_t PageSize() const;
   /// Throws unless If-Match is absent or is `etag`.
   void CheckEtag(const std::string& etag) const;
 };

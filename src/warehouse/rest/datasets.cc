@@ -4,6 +4,7 @@
 
 #include "warehouse/dataset_resource.h"
 #include "warehouse/rest/call.h"
+#include "warehouse/rest/listing.h"
 
 namespace joist::warehouse::methods {
 namespace {
@@ -66,17 +67,14 @@ HttpResponse GetDataset(const Call& call) {
 }
 
 HttpResponse ListDatasets(const Call& call) {
-  std::vector<Dataset> datasets = call.store.Begin(Access::kRead)
-                                      .ListDatasets(call.project(), call.Flag("all"),
-                                                    call.Text("pageToken"), call.PageSize() + 1);
-  JsonValue page;
-  page["kind"] = "bigquery#datasetList";
-  if (std::ssize(datasets) > call.PageSize()) {
-    datasets.pop_back();
-    page["nextPageToken"] = datasets.back().name.dataset;
-  }
-  for (const Dataset& dataset : datasets) page["datasets"].push_back(Resource(dataset));
-  return Reply(page);
+  const auto fetch = [&](const std::string& after, std::int64_t count) {
+    return call.store.Begin(Access::kRead)
+        .ListDatasets(call.project(), call.Flag("all"), after, count);
+  };
+  return ReplyWithListing(
+      call, "bigquery#datasetList", "datasets", fetch,
+      [](const Dataset& it) { return it.name.dataset; },
+      [](const Dataset& it) { return Resource(it); });
 }
 
 HttpResponse PatchDataset(const Call& call) { return Change(call, /*keeps_the_rest=*/true); }

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "warehouse/rest/call.h"
+#include "warehouse/rest/listing.h"
 #include "warehouse/rest/row_pages.h"
 
 namespace joist::warehouse::methods {
@@ -137,21 +138,16 @@ HttpResponse ListJobs(const Call& call) {
     filter.done |= state == "done";
   }
   call.store.Recover();
-  std::vector<Job> jobs =
-      call.store.Begin(Access::kRead)
-          .ListJobs(call.project(), filter, call.Text("pageToken"), call.PageSize() + 1);
-  JsonValue page;
-  page["kind"] = "bigquery#jobList";
-  if (std::ssize(jobs) > call.PageSize()) {
-    jobs.pop_back();
-    page["nextPageToken"] = jobs.back().id;
-  }
-  for (const Job& job : jobs) {
+  const auto fetch = [&](const std::string& after, std::int64_t count) {
+    return call.store.Begin(Access::kRead).ListJobs(call.project(), filter, after, count);
+  };
+  const auto entry_of = [](const Job& job) {
     JsonValue entry = Resource(job);
     entry["state"] = job.ended ? "DONE" : "RUNNING";
-    page["jobs"].push_back(entry);
-  }
-  return Reply(page);
+    return entry;
+  };
+  return ReplyWithListing(
+      call, "bigquery#jobList", "jobs", fetch, [](const Job& it) { return it.id; }, entry_of);
 }
 
 HttpResponse CancelJob(const Call& call) {

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "warehouse/rest/call.h"
+#include "warehouse/rest/listing.h"
 #include "warehouse/store/partition_files.h"
 #include "warehouse/store/projection.h"
 #include "warehouse/table_resource.h"
@@ -107,17 +108,13 @@ HttpResponse GetTable(const Call& call) {
 }
 
 HttpResponse ListTables(const Call& call) {
-  Transaction transaction = call.store.Begin(Access::kRead);
-  std::vector<Table> tables = transaction.ListTables(transaction.GetDataset(call.dataset()).name,
-                                                     call.Text("pageToken"), call.PageSize() + 1);
-  JsonValue page;
-  page["kind"] = "bigquery#tableList";
-  if (std::ssize(tables) > call.PageSize()) {
-    tables.pop_back();
-    page["nextPageToken"] = tables.back().name.table;
-  }
-  for (const Table& table : tables) page["tables"].push_back(TableSummary(table));
-  return Reply(page);
+  const auto fetch = [&](const std::string& after, std::int64_t count) {
+    Transaction transaction = call.store.Begin(Access::kRead);
+    return transaction.ListTables(transaction.GetDataset(call.dataset()).name, after, count);
+  };
+  return ReplyWithListing(
+      call, "bigquery#tableList", "tables", fetch, [](const Table& it) { return it.name.table; },
+      TableSummary);
 }
 
 HttpResponse PatchTable(const Call& call) {
