@@ -1,14 +1,15 @@
 // The only file that includes cpp-httplib, which is slow to compile.
 #include "warehouse/rest/http.h"
 
+#include <arrow/util/compression.h>
 #include <httplib.h>
 
 #include <cstring>
 #include <limits>
 #include <optional>
 
+#include "values/arrow_bridge.h"
 #include "warehouse/api_error.h"
-#include "warehouse/rest/gzip.h"
 #include "warehouse/thread_pool.h"
 
 namespace joist::warehouse {
@@ -48,13 +49,29 @@ void ReadBody(const httplib::ContentReader& reader,
   if (!whole) throw Invalid("The request's body is incomplete");
 }
 
-// This build of the library would refuse gzip, so it is not told.
+// Google's Java client packs every body. The library is not told: built with zlib, it would take a
+// gzip stream that is cut short, and would pack every reply too.
 void ReadGzipBody(httplib::Request& request, const httplib::ContentReader& reader,
                   const std::function<void(std::string_view)>& consume) {
   request.headers.erase("Content-Encoding");
-  Gunzip gunzip;
-  ReadBody(reader, [&](std::string_view packed) { gunzip.Feed(packed, consume); });
-  if (!gunzip.is_whole()) throw Invalid("The request's body is incomplete");
+  const auto codec = Unwrap(arrow::util::Codec::Create(arrow::Compression::GZIP));
+  const auto gunzip = Unwrap(codec->MakeDecompressor());
+  std::string piece(1 << 16, '\0');
+  ReadBody(reader, [&](std::string_view packed) {
+    // A piece that was filled may have more behind it.
+    for (bool is_full = false; is_full || !packed.empty();) {
+      const auto step = gunzip->Decompress(
+          std::ssize(packed), reinterpret_cast<const std::uint8_t*>(packed.data()),
+          std::ssize(piece), reinterpret_cast<std::uint8_t*>(piece.data()));
+      if (step.ok()) packed.remove_prefix(step->bytes_read);
+      if (!step.ok() || (gunzip->IsFinished() && !packed.empty())) {
+        throw Invalid("The request's body is not gzip, as its Content-Encoding says");
+      }
+      consume(std::string_view(piece).substr(0, step->bytes_written));
+      is_full = step->bytes_written == std::ssize(piece);
+    }
+  });
+  if (!gunzip->IsFinished()) throw Invalid("The request's body is incomplete");
 }
 
 void Serve(const HttpServer::Handler& handler, const httplib::Request& request,

@@ -22,7 +22,8 @@ std::string BoundaryOf(const std::string& content_type) {
                                 : value.substr(0, value.find_first_of("; "));
 }
 
-// The body is a sequence of sections, each ended by a known text.
+// The body is a sequence of sections, each ended by a known text. cpp-httplib's parser is offered
+// only for form-data that is not packed with gzip, and keeps a preamble of any size in memory.
 class MultipartReader {
  public:
   MultipartReader(const std::string& boundary, const std::filesystem::path& file)
