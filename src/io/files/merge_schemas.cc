@@ -2,14 +2,13 @@
 
 #include <vector>
 
+#include "io/common/relax.h"
 #include "io/files/row_sources.h"
 
 namespace joist::files {
 namespace {
 
-void Relax(Field& field) {
-  if (field.mode == Mode::kRequired) field.mode = Mode::kNullable;
-}
+using io::Relax;
 
 void MergeFields(std::vector<Field>& merged, const std::vector<Field>& fields,
                  std::span<const Field> hints, const std::string& file) {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "formats/avro/avro_decoder.h"
+#include "io/common/relax.h"
 #include "io/payload/schema_registry.h"
 #include "joist/values/conform.h"
 
@@ -12,16 +13,9 @@ namespace joist::payload {
 namespace {
 
 /// Schemas in a registry come and go, so no field can be relied on.
-void Relax(std::vector<Field>& fields) {
-  for (Field& field : fields) {
-    if (field.mode == Mode::kRequired) field.mode = Mode::kNullable;
-    Relax(field.fields);
-  }
-}
-
 SchemaPtr Relaxed(const SchemaPtr& schema) {
   Schema relaxed = *schema;
-  Relax(relaxed.fields);
+  io::RelaxAll(relaxed.fields);
   return Share(std::move(relaxed));
 }
 

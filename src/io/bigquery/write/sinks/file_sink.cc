@@ -17,40 +17,40 @@ using nlohmann::json;
 constexpr std::size_t kMostSourceUris = 10'000;
 constexpr std::int64_t kLargestFile = std::int64_t{1} << 40;
 
-class FilePart final : public PartWriter {
+LoadFile::Limits LoadFileLimits(const Spec& spec, std::int64_t most_bytes) {
+  const std::int64_t asked = spec.options.max_file_size;
+  return {.file_bytes = asked > 0 ? std::min(asked, most_bytes) : most_bytes,
+          .memory_bytes = spec.is_dynamic() ? 4 << 20 : 16 << 20};
+}
+
+class FilePart final : public LoadFilePart {
  public:
   FilePart(const Context& context, const SchemaPtr& schema,
-           std::shared_ptr<arrow::io::OutputStream> sink, std::string uri)
-      : PartWriter(context.reports_written_rows()),
-        uri_(std::move(uri)),
-        sink_(std::move(sink)),
-        file_(schema, sink_, uri_, LoadFileLimits(context.spec(), kLargestFile)) {}
-
-  void Write(const RowBatch& batch) override {
-    file_.Write(batch);
-    Take(batch);
-  }
-
-  bool full() const override { return file_.full(); }
+           const std::shared_ptr<arrow::io::OutputStream>& sink, const std::string& uri)
+      : LoadFilePart(context, schema, sink, uri, kLargestFile), uri_(uri), sink_(sink) {}
 
   Part Finish() override {
-    file_.Finish();
+    file().Finish();
     Check(sink_->Close(), uri_);
-    return {uri_, file_.rows(), file_.bytes()};
+    return {uri_, file().rows(), file().bytes()};
   }
 
  private:
   std::string uri_;
   std::shared_ptr<arrow::io::OutputStream> sink_;
-  LoadFile file_;
 };
 
 }  // namespace
 
-LoadFile::Limits LoadFileLimits(const Spec& spec, std::int64_t most_bytes) {
-  const std::int64_t asked = spec.options.max_file_size;
-  return {.file_bytes = asked > 0 ? std::min(asked, most_bytes) : most_bytes,
-          .memory_bytes = spec.is_dynamic() ? 4 << 20 : 16 << 20};
+LoadFilePart::LoadFilePart(const Context& context, const SchemaPtr& schema,
+                           std::shared_ptr<arrow::io::OutputStream> sink, std::string name,
+                           std::int64_t most_bytes)
+    : PartWriter(context.reports_written_rows()),
+      file_(schema, std::move(sink), std::move(name), LoadFileLimits(context.spec(), most_bytes)) {}
+
+void LoadFilePart::Write(const RowBatch& batch) {
+  file_.Write(batch);
+  Take(batch);
 }
 
 std::unique_ptr<PartWriter> FileSink::OpenPart() const {

@@ -7,8 +7,23 @@
 
 namespace joist::bigquery::writing {
 
-/// `most_bytes` holds unless the options ask for smaller files.
-LoadFile::Limits LoadFileLimits(const Spec& spec, std::int64_t most_bytes);
+/// A part that is one load file. Whoever derives from it finishes the file, and sends it on.
+class LoadFilePart : public PartWriter {
+ public:
+  void Write(const RowBatch& batch) final;
+  bool full() const final { return file_.full(); }
+
+ protected:
+  /// `most_bytes` holds unless the options ask for smaller files.
+  LoadFilePart(const Context& context, const SchemaPtr& schema,
+               std::shared_ptr<arrow::io::OutputStream> sink, std::string name,
+               std::int64_t most_bytes);
+
+  LoadFile& file() { return file_; }
+
+ private:
+  LoadFile file_;
+};
 
 /// Stages load files in a folder that BigQuery can read, and commits them with one load job.
 class FileSink : public Sink {

@@ -17,38 +17,30 @@ constexpr std::int64_t kLargestUpload = std::int64_t{1} << 30;
 
 /// Each file gets a table of its own, so a bundle that is run again adds no row twice, and threads
 /// do not meet BigQuery's limit on changes to one table.
-class UploadPart final : public PartWriter {
+class UploadPart final : public LoadFilePart {
  public:
-  UploadPart(const Context& context, const SchemaPtr& schema, StagingTables staging)
-      : PartWriter(context.reports_written_rows()),
+  UploadPart(const Context& context, const SchemaPtr& schema, StagingTables staging,
+             const std::shared_ptr<arrow::io::FileOutputStream>& storage)
+      : LoadFilePart(context, schema, storage, "a load file in " + TemporaryFolder(),
+                     kLargestUpload),
         schema_(schema),
         staging_(std::move(staging)),
-        file_(schema, storage_, "a load file in " + TemporaryFolder(),
-              LoadFileLimits(context.spec(), kLargestUpload)) {}
-
-  void Write(const RowBatch& batch) override {
-    file_.Write(batch);
-    Take(batch);
-  }
-
-  bool full() const override { return file_.full(); }
+        storage_(storage) {}
 
   Part Finish() override {
-    file_.Finish();
+    file().Finish();
     // Arrow notes a file's size as it opens it, so this comes after the last byte.
     const auto reader = Unwrap(
         arrow::io::ReadableFile::Open(fcntl(storage_->file_descriptor(), F_DUPFD_CLOEXEC, 0)));
     const std::string key = RandomId();
     staging_.Load(key, DescribeLoadFiles(*schema_), reader.get());
-    return {key, file_.rows()};
+    return {key, file().rows()};
   }
 
  private:
   SchemaPtr schema_;
   StagingTables staging_;
-  std::shared_ptr<arrow::io::FileOutputStream> storage_ =
-      Unwrap(arrow::io::FileOutputStream::Open(OpenNamelessFile()));
-  LoadFile file_;
+  std::shared_ptr<arrow::io::FileOutputStream> storage_;
 };
 
 class UploadSink final : public Sink {
@@ -56,7 +48,9 @@ class UploadSink final : public Sink {
   using Sink::Sink;
 
   std::unique_ptr<PartWriter> OpenPart() const override {
-    return std::make_unique<UploadPart>(context_, target_->row_schema, staging_);
+    return std::make_unique<UploadPart>(
+        context_, target_->row_schema, staging_,
+        Unwrap(arrow::io::FileOutputStream::Open(OpenNamelessFile())));
   }
 
   std::optional<std::string> Commit(const Commitment& given) const override {

@@ -89,17 +89,6 @@ void Widen(std::vector<Field>& fields, const std::vector<Field>& others) {
   }
 }
 
-void Relax(Field& field) {
-  if (field.mode == Mode::kRequired) field.mode = Mode::kNullable;
-}
-
-void RelaxAll(std::vector<Field>& fields) {
-  for (Field& field : fields) {
-    Relax(field);
-    RelaxAll(field.fields);
-  }
-}
-
 bool HasDefault(const Field& field) {
   return field.attributes.find("\"defaultValueExpression\":") != std::string::npos;
 }

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "io/common/relax.h"
 #include "joist/values/schema.h"
 
 // How a table's schema changes to suit the rows of a write.
@@ -24,8 +25,8 @@ bool HasAll(const std::vector<Field>& table, const std::vector<Field>& offered);
 /// Has `fields` take in others that were inferred apart, so that the values of both fit.
 void Widen(std::vector<Field>& fields, const std::vector<Field>& others);
 
-void Relax(Field& field);
-void RelaxAll(std::vector<Field>& fields);
+using io::Relax;
+using io::RelaxAll;
 
 bool HasDefault(const Field& field);
 
