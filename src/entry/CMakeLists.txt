@@ -3,7 +3,10 @@
 add_library(joist_local_warehouse OBJECT embedded_warehouse.cc serve.cc)
 target_include_directories(joist_local_warehouse
   PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(joist_local_warehouse PRIVATE joist_sanitizers)
+target_link_libraries(joist_local_warehouse
+  PRIVATE joist_sanitizers google-cloud-cpp::bigquery_protos)
+# It only passes batches on, and Protobuf's headers are slow to optimize.
+target_compile_options(joist_local_warehouse PRIVATE -Og)
 
 add_library(joist_bigquery_bundle INTERFACE)
 target_link_libraries(joist_bigquery_bundle INTERFACE

@@ -4,12 +4,12 @@
 #include <utility>
 
 #include "cloud/retry.h"
-#include "io/bigquery/client/read_api.h"
+#include "io/bigquery/client/session_messages.h"
 #include "io/bigquery/local_warehouse.h"
 #include "joist/values/cancellation.h"
 #include "joist/values/conform.h"
 #include "warehouse/api_error.h"
-#include "warehouse/read_stream.h"
+#include "warehouse/grpc/stream_rows.h"
 #include "warehouse/server.h"
 
 namespace joist::bigquery {
@@ -19,7 +19,7 @@ namespace {
 /// Fails as the same request over gRPC would, and like that waits out a busy catalog.
 template <class Call>
 auto AsService(const Call& call) {
-  return cloud::Retry({}, [&] {
+  return cloud::Retry(kLocalRetry, [&] {
     try {
       return call();
     } catch (const Cancelled&) {
@@ -74,11 +74,8 @@ class EmbeddedReads final : public ReadApi {
   explicit EmbeddedReads(warehouse::Store& store) : store_(store) {}
 
   ReadSession CreateReadSession(const SessionRequest& request) const override {
-    return {.streams = AsService([&] {
-              return warehouse::OpenReadSession(
-                  store_, {request.billing_project, request.table.ResourceName(), request.fields,
-                           request.row_restriction, request.max_streams});
-            })};
+    return FromMessage(
+        AsService([&] { return warehouse::CreateReadSession(store_, ToMessage(request)); }));
   }
 
   std::unique_ptr<RowStream> ReadRows(const std::string& stream, std::int64_t offset,

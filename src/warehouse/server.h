@@ -31,7 +31,7 @@ class EmbeddedServer {
   /// is removed with the server, or by the next one if this process is killed.
   std::filesystem::path StagingFolder() const;
 
-  /// For the calls of read_stream.h, which meet none of the faults that the sockets are given.
+  /// For reads in this process, which meet none of the faults that the sockets are given.
   Store& store();
 
  private:

@@ -1,9 +1,11 @@
+#include <SQLiteCpp/Database.h>
 #include <gmock/gmock.h>
+#include <sqlite3.h>
 
 #include <fstream>
 #include <functional>
 
-#include "io/bigquery/client/read_api.h"
+#include "io/bigquery/client/storage_client.h"
 #include "io/bigquery/local_warehouse.h"
 #include "io/bigquery/read/field_selection.h"
 #include "joist/io/bigquery.h"
@@ -60,6 +62,61 @@ TEST_F(ReadTest, RefusesASessionThatLacksAPlannedField) {
   const auto stream = reads.ReadRows(session.streams.at(0), 0, session.arrow_schema,
                                      Share(Schema::Parse("id:INT64,gone:STRING")));
   EXPECT_THAT([&] { stream->Next(); }, ThrowsMessage<Error>(HasSubstr("did not send field gone")));
+}
+
+const SessionRequest kSalesRequest{.billing_project = "local", .table = {"local", "d", "sales"}};
+
+std::vector<std::int64_t> IdsIn(const ReadApi& reads, const ReadSession& session) {
+  std::vector<std::int64_t> ids;
+  for (const std::string& name : session.streams) {
+    const auto stream =
+        reads.ReadRows(name, 0, session.arrow_schema, Share(Schema::Parse("id:INT64")));
+    while (const std::optional<RowBatch> rows = stream->Next()) {
+      for (std::int64_t row = 0; row < rows->size(); ++row) {
+        ids.push_back(rows->column(0).Fixed<std::int64_t>(row));
+      }
+    }
+  }
+  std::ranges::sort(ids);
+  return ids;
+}
+
+// As when a checkpoint holds the session, and the job resumes with or without `--faults`.
+TEST_F(ReadTest, ASessionServesInProcessAndOverGrpcAlike) {
+  const auto warehouse = OpenLocalWarehouse({folder_.path()});
+  const ReadApi& in_process = warehouse->Reads();
+  const StorageClient grpc({warehouse->GrpcTarget()}, kLocalRetry);
+  EXPECT_THAT(IdsIn(grpc, in_process.CreateReadSession(kSalesRequest)), ElementsAre(1, 2, 3));
+  EXPECT_THAT(IdsIn(in_process, grpc.CreateReadSession(kSalesRequest)), ElementsAre(1, 2, 3));
+}
+
+TEST_F(ReadTest, AReadInProcessTriesABusyCatalogAgain) {
+  // SQLite shows an extension each new connection, and so the warehouse's own.
+  static sqlite3* catalog = nullptr;
+  const auto note =
+      reinterpret_cast<void (*)()>(+[](sqlite3* opened, char**, const sqlite3_api_routines*) {
+        catalog = opened;
+        return SQLITE_OK;
+      });
+  sqlite3_auto_extension(note);
+  const auto warehouse = OpenLocalWarehouse({folder_.path()});
+  sqlite3_cancel_auto_extension(note);
+  ASSERT_NE(catalog, nullptr);
+
+  // The warehouse's wait for this writer runs out at once, and then the writer ends.
+  SQLite::Database writer(folder_.path() / "catalog.sqlite", SQLite::OPEN_READWRITE);
+  const auto give_up = [](void* other, int /*tries*/) {
+    static_cast<SQLite::Database*>(other)->tryExec("ROLLBACK");
+    return 0;
+  };
+  sqlite3_busy_handler(catalog, give_up, &writer);
+
+  writer.exec("BEGIN IMMEDIATE");
+  const ReadSession session = warehouse->Reads().CreateReadSession(kSalesRequest);
+  writer.exec("BEGIN IMMEDIATE");  // which throws unless the first was waited for
+  EXPECT_THAT(IdsIn(warehouse->Reads(), session), ElementsAre(1, 2, 3));
+  EXPECT_TRUE(sqlite3_get_autocommit(writer.getHandle()));
+  sqlite3_busy_handler(catalog, nullptr, nullptr);
 }
 
 TEST_F(ReadTest, GivesStructsTableRowsAndParsedValuesByEachMethod) {

@@ -12,8 +12,8 @@
 #include <thread>
 
 #include "support/scratch_folder.h"
+#include "warehouse/grpc/stream_rows.h"
 #include "warehouse/ids.h"
-#include "warehouse/read_stream.h"
 #include "warehouse/store/changes.h"
 #include "warehouse/streams/write_streams.h"
 
@@ -186,10 +186,15 @@ TEST_F(StoreTest, StreamsThatSplitAndResumeGiveEachSelectedRowOnce) {
   std::mt19937 random(3);
   for (const std::string restriction : {"", "id >= 100"}) {
     std::vector<std::pair<std::string, std::int64_t>> work;
-    for (const std::string& name : OpenReadSession(
-             store, {"local", "projects/local/datasets/shop/tables/orders", {}, restriction, 2})) {
-      work.emplace_back(name, 0);
-    }
+    v1::CreateReadSessionRequest request;
+    request.set_parent("projects/local");
+    request.set_max_stream_count(2);
+    v1::ReadSession& wanted = *request.mutable_read_session();
+    wanted.set_table("projects/local/datasets/shop/tables/orders");
+    wanted.set_data_format(v1::ARROW);
+    wanted.mutable_read_options()->set_row_restriction(restriction);
+    const v1::ReadSession session = CreateReadSession(store, request);
+    for (const v1::ReadStream& stream : session.streams()) work.emplace_back(stream.name(), 0);
     Ids seen;
     int splits = 0;
     while (!work.empty()) {

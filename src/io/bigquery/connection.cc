@@ -10,11 +10,6 @@ namespace {
 constexpr const char* kGoogleRest = "https://bigquery.googleapis.com";
 constexpr const char* kGoogleStorage = "bigquerystorage.googleapis.com:443";
 
-/// The embedded warehouse's bad days, under `--faults`, need no waiting out.
-constexpr RetryPolicy kLocalRetry{.attempts = 10,
-                                  .first_delay = std::chrono::milliseconds(5),
-                                  .longest_delay = std::chrono::milliseconds(1280)};
-
 std::string FlagOrVariable(Options& options, std::string_view flag, const char* variable,
                            std::string_view help) {
   if (auto given = options.Find(flag, help)) return *given;

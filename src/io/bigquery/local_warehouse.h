@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <compare>
 #include <cstdint>
 #include <filesystem>
@@ -7,9 +8,16 @@
 #include <optional>
 #include <string>
 
+#include "cloud/retry.h"
+
 namespace joist::bigquery {
 
 class ReadApi;
+
+/// A busy catalog has been waited for already, and the bad days of `--faults` need no waiting out.
+inline constexpr cloud::RetryPolicy kLocalRetry{.attempts = 10,
+                                                .first_delay = std::chrono::milliseconds(5),
+                                                .longest_delay = std::chrono::milliseconds(1280)};
 
 /// The server behind the project `local`, running in this process until its last owner lets go.
 /// Every method may be called from any thread.

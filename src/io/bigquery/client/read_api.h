@@ -21,7 +21,7 @@ struct SessionRequest {
 
 /// A snapshot of a table, as disjoint streams. An empty table may have none.
 struct ReadSession {
-  std::string arrow_schema;  ///< how rows will be sent: an IPC message, if they are serialized
+  std::string arrow_schema;  ///< how rows are sent over gRPC, as an IPC message
   std::vector<std::string> streams;
 };
 

@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_cat.h>
 
+#include "io/bigquery/client/session_messages.h"
 #include "io/bigquery/client/storage_channel.h"
 #include "io/bigquery/client/transport.h"
 
@@ -43,23 +44,13 @@ StorageClient::StorageClient(const GrpcEndpoint& endpoint, const RetryPolicy& re
 }
 
 ReadSession StorageClient::CreateReadSession(const SessionRequest& request) const {
-  api::CreateReadSessionRequest message;
-  message.set_parent("projects/" + request.billing_project);
-  message.set_max_stream_count(request.max_streams);
-  api::ReadSession& wanted = *message.mutable_read_session();
-  wanted.set_table(request.table.ResourceName());
-  wanted.set_data_format(api::ARROW);
-  wanted.mutable_read_options()->set_row_restriction(request.row_restriction);
-  for (const std::string& field : request.fields) {
-    wanted.mutable_read_options()->add_selected_fields(field);
-  }
+  const api::CreateReadSessionRequest message = ToMessage(request);
   api::ReadSession created;
-  channel_->Call("read_session.table", wanted.table(), [&](grpc::ClientContext* context) {
-    return channel_->read->CreateReadSession(context, message, &created);
-  });
-  ReadSession session{.arrow_schema = created.arrow_schema().serialized_schema()};
-  for (const api::ReadStream& stream : created.streams()) session.streams.push_back(stream.name());
-  return session;
+  channel_->Call("read_session.table", message.read_session().table(),
+                 [&](grpc::ClientContext* context) {
+                   return channel_->read->CreateReadSession(context, message, &created);
+                 });
+  return FromMessage(created);
 }
 
 }  // namespace joist::bigquery
