@@ -1,15 +1,10 @@
 #include "yaml/steps/row_step.h"
 
-#include <arrow/record_batch.h>
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <numeric>
 
 #include "model/run_profile.h"
-#include "values/arrow_bridge.h"
 #include "values/row_json.h"
-#include "yaml/columns.h"
 
 namespace joist::yaml {
 namespace {
@@ -111,20 +106,6 @@ class RowOperator final : public internal::Operator {
   Counter failed_{"rows_failed"};
 };
 
-// Whether an inferred type could change how a value of the field was spelled.
-bool KeepsSpelling(const Field& field) {
-  return field.type == Type::kString || field.type == Type::kJson ||
-         std::ranges::any_of(field.fields, KeepsSpelling);
-}
-
-void Loosen(std::vector<Field>& fields) {
-  for (Field& field : fields) {
-    if (field.mode == Mode::kRequired) field.mode = Mode::kNullable;
-    field.max_length.reset();
-    Loosen(field.fields);
-  }
-}
-
 }  // namespace
 
 void RowContext::EmitSome(std::size_t output, const RowBatch& rows,
@@ -170,46 +151,6 @@ Outputs ApplyRowStep(const Rows& input, const RowStep& step) {
     });
   }
   return outputs;
-}
-
-// A row that is about to be dropped must not fail for a value that the sink could not take. So
-// only the types of text go upstream; the rest is inferred without loss, and converted later.
-RowDemand DemandBeforeChoosing(const RowDemand& downstream, std::span<const std::string> used) {
-  RowDemand demand = AsHints(downstream);
-  DemandToCompute(demand, used);
-  DropHints(demand, std::not_fn(KeepsSpelling));
-  if (demand.schema) {
-    Schema loose = *demand.schema;
-    Loosen(loose.fields);
-    demand.schema = Share(std::move(loose));
-  }
-  return demand;
-}
-
-RowDemand DemandAll(const RowDemand& downstream) {
-  return {.takes_rejected = downstream.takes_rejected,
-          .ignores_timestamps = downstream.ignores_timestamps};
-}
-
-RowStep Projection(const std::function<std::vector<Evaluator>(const SchemaPtr&)>& bind,
-                   const Spec& where) {
-  const auto schema = [bind, where](const SchemaPtr& input) {
-    Schema output;
-    for (Evaluator& column : bind(input)) output.fields.push_back(std::move(column.field));
-    where.Blame([&] { output.Validate(); });
-    return Share(std::move(output));
-  };
-  const auto make = [bind](const SchemaPtr& input, const SchemaPtr& output) -> RowFunction {
-    return [columns = bind(input), output, arrow_schema = ToArrow(*output)](const RowBatch& rows,
-                                                                            RowContext& context) {
-      arrow::ArrayDataVector data;
-      for (const Evaluator& column : columns) data.push_back(column.evaluate(rows, context.faults));
-      context.EmitSound({output,
-                         arrow::RecordBatch::Make(arrow_schema, rows.size(), std::move(data)),
-                         rows.origin()});
-    };
-  };
-  return {schema, make, DemandAll};
 }
 
 }  // namespace joist::yaml

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "joist/yaml/transform.h"
-#include "yaml/expressions/formula.h"
+#include "yaml/expressions/faults.h"
 
 // The step beneath every transform that works row by row. Unlike a DoFn it takes a batch whole,
 // however its timestamps and windows vary, and it has the error output.
@@ -54,16 +54,5 @@ struct RowStep {
 };
 
 Outputs ApplyRowStep(const Rows& input, const RowStep& step);
-
-/// For a step that looks at the fields `used` and passes all fields on, but not in every row.
-RowDemand DemandBeforeChoosing(const RowDemand& downstream, std::span<const std::string> used);
-
-/// For a step that needs every field, as its source types it.
-RowDemand DemandAll(const RowDemand& downstream);
-
-/// A step whose output has a field for each evaluator that `bind` gives. `where` takes the blame
-/// for a name that comes twice. It demands all fields, and handles no errors.
-RowStep Projection(const std::function<std::vector<Evaluator>(const SchemaPtr&)>& bind,
-                   const Spec& where);
 
 }  // namespace joist::yaml

@@ -7,6 +7,7 @@
 #include "values/scalar_text.h"
 #include "yaml/columns.h"
 #include "yaml/expressions/cells.h"
+#include "yaml/steps/demands.h"
 #include "yaml/steps/json_schema.h"
 #include "yaml/steps/row_step.h"
 

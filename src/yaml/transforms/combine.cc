@@ -6,8 +6,8 @@
 
 #include "model/library/rows/aggregate.h"
 #include "yaml/columns.h"
+#include "yaml/steps/formula_steps.h"
 #include "yaml/steps/query.h"
-#include "yaml/steps/row_step.h"
 #include "yaml/transforms/standard.h"
 
 namespace joist::yaml {
@@ -32,13 +32,6 @@ std::vector<Combination> ReadCombinations(const Spec& config) {
     if (function.kind() == Spec::Kind::kMap) function.AllowKeys({"type"});
   }
   return all;
-}
-
-AggregateFn ParseFunction(const Spec& name) {
-  const std::vector<std::string>& names = rows::FunctionNames();
-  const auto found = std::ranges::find(names, name.Text());
-  if (found == names.end()) name.FailAsUnknown("function", names);
-  return static_cast<AggregateFn>(found - names.begin());
 }
 
 Rows CombineInSql(const Application& use) {
@@ -95,7 +88,8 @@ Outputs ExpandCombine(const Application& use) {
     options.group_by.push_back(add_value(CopyFormula(key.Text(), key), key));
   }
   for (const auto& [name, function, value] : ReadCombinations(use.config)) {
-    const AggregateFn fn = ParseFunction(function);
+    const auto fn =
+        static_cast<AggregateFn>(RequireAmong(rows::FunctionNames(), function, "function"));
     mentions.emplace(name.Text(), name);
     const Formula formula =
         value ? ParseFormula(*value, use.config) : CopyFormula(name.Text(), name);
@@ -129,7 +123,7 @@ void AddCombine(Registry& registry) {
                 "The fields that a group shares. `[]` makes one group.", true},
                {"combine", KeyType::kMap,
                 "For each result, `out: {value: expression, fn: sum}`, or `field: sum`. In SQL, "
-                "also `out: SUM(field)`.",
+                "`out: SUM(field)` takes the place of the second.",
                 true},
                LanguageKey()},
       .expand = ExpandCombine,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "yaml/columns.h"
+#include "yaml/steps/demands.h"
 #include "yaml/steps/row_step.h"
 #include "yaml/transforms/standard.h"
 

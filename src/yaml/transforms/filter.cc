@@ -1,12 +1,10 @@
-#include "yaml/steps/row_step.h"
+#include "yaml/steps/formula_steps.h"
 #include "yaml/transforms/standard.h"
 
 namespace joist::yaml {
 namespace {
 
-void KeepRows(const Evaluator& condition, const RowBatch& rows, RowContext& context) {
-  const auto data = condition.evaluate(rows, context.faults);
-  const ColumnView keep(condition.field, *data);
+void KeepRows(const ColumnView& keep, const RowBatch& rows, RowContext& context) {
   std::vector<std::uint32_t> kept(rows.size());
   std::size_t count = 0;
   for (std::uint32_t row = 0; row < kept.size(); ++row) {  // a row with a fault is NULL
@@ -18,19 +16,12 @@ void KeepRows(const Evaluator& condition, const RowBatch& rows, RowContext& cont
 
 Outputs ExpandFilter(const Application& use) {
   const Spec keep = use.config.Require("keep");
-  const Formula condition = ParseFormula(keep, use.config, Purpose::kCondition);
-  const auto schema = [=](const SchemaPtr& input) {
-    const std::string type = DescribeType(condition.bind(input).field);
+  const auto check = [keep](const std::string& type) {
     if (type != "BOOL") keep.Fail("`keep` must be a BOOL, not " + type);
-    return input;
   };
-  const auto make = [=](const SchemaPtr& input, const SchemaPtr& /*output*/) {
-    return std::bind_front(KeepRows, condition.bind(input));
-  };
-  const auto demand = [=](const RowDemand& it) {
-    return DemandBeforeChoosing(it, condition.inputs);
-  };
-  return ApplyRowStep(use.input(), {schema, make, demand, use.handles_errors()});
+  RowStep step = Choice(ParseFormula(keep, use.config, Purpose::kCondition), check, KeepRows);
+  step.handles_errors = use.handles_errors();
+  return ApplyRowStep(use.input(), step);
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include "model/library/rows/keys.h"
 #include "yaml/columns.h"
 #include "yaml/python/syntax.h"
-#include "yaml/steps/row_step.h"
+#include "yaml/steps/formula_steps.h"
 #include "yaml/transforms/standard.h"
 
 namespace joist::yaml {
@@ -22,9 +22,7 @@ struct JoinField {
 using Equality = std::pair<JoinField, JoinField>;
 
 std::size_t FindInput(const Application& use, const Spec& alias) {
-  const auto found = std::ranges::find(use.aliases, alias.Text());
-  if (found == use.aliases.end()) alias.FailAsUnknown("input", use.aliases);
-  return found - use.aliases.begin();
+  return RequireAmong(use.aliases, alias, "input");
 }
 
 std::vector<Equality> ReadEqualities(const Application& use) {
@@ -53,9 +51,7 @@ JoinType ReadJoinType(const Application& use, std::size_t index) {
   if (given == nullptr) return kInner;
   if (given->kind() != Spec::Kind::kMap) {
     const std::vector<std::string> names = {"inner", "left", "right", "outer"};
-    const auto found = std::ranges::find(names, given->Text());
-    if (found == names.end()) given->FailAsUnknown("type of join", names);
-    return static_cast<JoinType>(found - names.begin());
+    return static_cast<JoinType>(RequireAmong(names, *given, "type of join"));
   }
   given->AllowKeys({"outer"});
   std::vector<bool> is_outer(use.inputs.size());
@@ -84,8 +80,10 @@ struct JoinInputs {
     const std::string type = DescribeType(FieldOf(field));
     const std::string other_type = DescribeType(FieldOf(other));
     if (type == "INT64" && other_type == "FLOAT64") {
-      python::Node as_float = python::ParsePython("None if key is None else float(key)");
-      as_float.children[0].children[0].text = as_float.children[2].children[0].text = name;
+      using python::Node;
+      const Node key = Node::Name(name);
+      Node as_float = Node::Of(
+          Node::Form::kIf, {Node::Apply("is", {key, Node()}), Node(), Node::Apply("float", {key})});
       return PythonFormula(std::move(as_float), field.name).bind(schema);
     }
     if (type != other_type && (type != "FLOAT64" || other_type != "INT64")) {
@@ -223,14 +221,15 @@ void AddJoin(Registry& registry) {
       .role = Role::kMerge,
       .summary =
           "Joins the inputs of a map, in its order and within each window. NULL matches nothing.",
-      .keys = {{"equalities", KeyType::kAny,
-                "A field that all inputs have, or a list such as `[{a: id, b: a_id}]`.", true},
-               {"type", KeyType::kAny,
-                "`inner` (the default), `left`, `right`, `outer`, or `{outer: [a, b]}` for the "
-                "inputs that keep their unmatched rows."},
-               {"fields", KeyType::kMap,
-                "For an input, a list of its fields or a map of new names to them. Other inputs "
-                "give all theirs, and a name that is taken gets a number, as in `id0`."}},
+      .keys =
+          {{"equalities", KeyType::kAny,
+            "A field that all inputs have, or a list such as `[{a: id, b: a_id}]`.", true},
+           {"type", KeyType::kAny,
+            "`inner` (the default), `left`, `right`, `outer`, or `{outer: [a, b]}`. As in Beam, "
+            "those keep their unmatched rows in their own join and in that of the next input."},
+           {"fields", KeyType::kMap,
+            "For an input, a list of its fields or a map of new names to them. Other inputs "
+            "give all theirs, and a name that is taken gets a number, as in `id0`."}},
       .expand = ExpandJoin,
   });
 }

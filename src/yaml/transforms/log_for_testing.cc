@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "values/row_json.h"
-#include "yaml/columns.h"
+#include "yaml/steps/demands.h"
 #include "yaml/steps/row_step.h"
 #include "yaml/transforms/standard.h"
 
@@ -23,12 +23,7 @@ Outputs ExpandLogForTesting(const Application& use) {
   const auto make = [prefix](const SchemaPtr&, const SchemaPtr&) {
     return std::bind_front(LogRows, prefix);
   };
-  const auto demand = [](const RowDemand& downstream) {
-    RowDemand all = AsHints(downstream);
-    all.only.reset();
-    return all;
-  };
-  return ApplyRowStep(use.input(), {std::identity(), make, demand});
+  return ApplyRowStep(use.input(), {std::identity(), make, DemandAllAsWanted});
 }
 
 }  // namespace

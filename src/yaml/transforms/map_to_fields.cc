@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "yaml/columns.h"
-#include "yaml/steps/row_step.h"
+#include "yaml/steps/formula_steps.h"
 #include "yaml/transforms/standard.h"
 
 namespace joist::yaml {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "yaml/steps/row_step.h"
+#include "yaml/steps/formula_steps.h"
 #include "yaml/transforms/standard.h"
 
 namespace joist::yaml {
@@ -13,9 +13,7 @@ struct Routes {
   std::vector<std::string> tags;
   std::optional<std::size_t> unknown;  // among the tags
 
-  void Route(const Evaluator& name, const RowBatch& rows, RowContext& context) const {
-    const auto data = name.evaluate(rows, context.faults);
-    const ColumnView names(name.field, *data);
+  void operator()(const ColumnView& names, const RowBatch& rows, RowContext& context) const {
     std::vector<std::vector<std::uint32_t>> chosen(tags.size());
     for (std::uint32_t row = 0; row < rows.size(); ++row) {
       if (context.faults.Has(row)) continue;
@@ -46,24 +44,17 @@ Routes ReadRoutes(const Spec& config) {
 
 Outputs ExpandPartition(const Application& use) {
   const Routes routes = ReadRoutes(use.config);
-  const Formula name = ParseFormula(routes.by, use.config);
-  const auto schema = [=](const SchemaPtr& input) {
-    const std::string type = DescribeType(name.bind(input).field);
-    if (type != "STRING") routes.by.Fail("`by` must be a STRING, not " + type);
-    return input;
+  const auto check = [by = routes.by](const std::string& type) {
+    if (type != "STRING") by.Fail("`by` must be a STRING, not " + type);
   };
-  const auto make = [=](const SchemaPtr& input, const SchemaPtr& /*output*/) {
-    return std::bind_front(&Routes::Route, routes, name.bind(input));
-  };
-  const auto demand = [=](RowDemand downstream) {
+  RowStep step = Choice(ParseFormula(routes.by, use.config), check, routes);
+  step.demand = [demand = step.demand](RowDemand downstream) {
     downstream.takes_rejected = false;  // such a row has no output of its own
-    return DemandBeforeChoosing(downstream, name.inputs);
+    return demand(downstream);
   };
-  return ApplyRowStep(use.input(), {.schema = schema,
-                                    .make = make,
-                                    .demand = demand,
-                                    .handles_errors = use.handles_errors(),
-                                    .tags = routes.tags});
+  step.handles_errors = use.handles_errors();
+  step.tags = routes.tags;
+  return ApplyRowStep(use.input(), step);
 }
 
 }  // namespace

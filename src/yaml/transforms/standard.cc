@@ -13,7 +13,9 @@ Registry Registry::Standard() {
   AddJoin(registry);
   AddSql(registry);
   AddFlatten(registry);
-  AddWindowing(registry);
+  AddAssignTimestamps(registry);
+  AddWindowInto(registry);
+  AddExtractWindowingInfo(registry);
   AddValidateWithSchema(registry);
   AddStripErrorMetadata(registry);
   AddLogForTesting(registry);

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "yaml/steps/demands.h"
 #include "yaml/steps/elements.h"
 #include "yaml/steps/row_step.h"
 #include "yaml/transforms/standard.h"
