@@ -1,9 +1,9 @@
-#include <absl/strings/match.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 
 #include "sql/expression.h"
 #include "values/arrow_bridge.h"
+#include "yaml/columns.h"
 #include "yaml/expressions/formula.h"
 #include "yaml/expressions/simple_sql.h"
 #include "yaml/expressions/sql_errors.h"
@@ -68,7 +68,9 @@ Evaluator BindSql(const std::string& text, const Spec& where, const SchemaPtr& s
 
 Formula SqlFormula(const std::string& text, const Spec& where) {
   std::vector<std::string> names = BlameSql(where, [&] { return sql::Identifiers(text); });
-  if (names.size() == 1 && !absl::StartsWithIgnoreCase(text, "CURRENT_") &&
+  const bool is_clock =
+      IsAmong({{"CURRENT_DATE", "CURRENT_DATETIME", "CURRENT_TIME", "CURRENT_TIMESTAMP"}}, text);
+  if (names.size() == 1 && !is_clock &&
       (text == names.front() || text == "`" + names.front() + "`")) {
     return CopyFormula(names.front(), where);
   }

@@ -1,5 +1,6 @@
 #include "yaml/steps/json_schema.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 #include <re2/re2.h>
 
@@ -7,6 +8,7 @@
 #include <cmath>
 #include <map>
 
+#include "joist/values/scalars.h"
 #include "yaml/python/unicode.h"
 
 namespace joist::yaml {
@@ -39,8 +41,16 @@ bool HasType(const Value& value, std::string_view type) {
   return value.kind == kKinds.at(type);
 }
 
+/// Python's equality, but that true is not 1, at any depth.
 bool IsSameJson(const Value& a, const Value& b) {
-  return (a.kind == Kind::kBool) == (b.kind == Kind::kBool) && Equal(a, b);
+  if (a.kind != b.kind) return a.kind != Kind::kBool && b.kind != Kind::kBool && Equal(a, b);
+  if (a.kind == Kind::kList) return std::ranges::equal(a.items(), b.items(), IsSameJson);
+  if (a.kind != Kind::kDict) return Equal(a, b);
+  for (std::size_t i = 0; i < a.size; i += 2) {
+    const Value* other = Lookup(b, a.first[i]);
+    if (other == nullptr || !IsSameJson(a.first[i + 1], *other)) return false;
+  }
+  return a.size == b.size;
 }
 
 Test TypeTest(const Spec& given) {
@@ -63,13 +73,37 @@ Test NumberTest(const Spec& given) {
   };
 }
 
-struct IsMultiple {
-  bool operator()(long double value, long double unit) const {
-    return std::fmod(unit, 1) == 0
-               ? std::fmod(value, unit) == 0
-               : std::fmod(static_cast<double>(value) / static_cast<double>(unit), 1) == 0;
+/// A finite number as JSON spells it: `digits` times ten to the `exponent`, with no sign.
+struct SpelledNumber {
+  explicit SpelledNumber(const Value& number) {
+    const std::string text =
+        number.kind == Kind::kInt ? fmt::to_string(number.integer) : fmt::to_string(number.real);
+    const std::size_t end = std::min(text.find('e'), text.size());
+    if (end < text.size()) exponent = std::stoi(text.substr(end + 1));
+    if (const std::size_t point = text.find('.'); point < end) exponent -= end - point - 1;
+    for (const char digit : text.substr(0, end)) {
+      if (absl::ascii_isdigit(digit)) digits = digits * 10 + (digit - '0');
+    }
+    for (; digits != 0 && digits % 10 == 0; digits /= 10) ++exponent;
   }
+
+  Int128 digits = 0;  ///< the last is not 0
+  std::int64_t exponent = 0;
 };
+
+// By the digits, since the quotient of floats would deny that 19.99 is a multiple of 0.01.
+Test MultipleTest(const Spec& given) {
+  const auto number = ValueOf(given);
+  if (!HasType(*number, "number") || number->AsFloat() <= 0)
+    given.Fail("expected a number above 0");
+  return [unit = SpelledNumber(*number)](const Value& it) {
+    if (!HasType(it, "number") || it.AsFloat() == 0) return true;
+    if (!std::isfinite(it.AsFloat())) return false;
+    auto [rest, exponent] = SpelledNumber(it);
+    for (; exponent > unit.exponent; --exponent) rest = rest * 10 % unit.digits;
+    return exponent == unit.exponent && rest % unit.digits == 0;
+  };
+}
 
 template <Kind kKind, class Holds>
 Test SizeTest(const Spec& given) {
@@ -184,7 +218,7 @@ JsonCheck CompileJsonSchema(const Spec& schema) {
       {"maximum", NumberTest<std::less_equal<>>},
       {"exclusiveMinimum", NumberTest<std::greater<>>},
       {"exclusiveMaximum", NumberTest<std::less<>>},
-      {"multipleOf", NumberTest<IsMultiple>},
+      {"multipleOf", MultipleTest},
       {"minLength", SizeTest<Kind::kStr, std::greater_equal<>>},
       {"maxLength", SizeTest<Kind::kStr, std::less_equal<>>},
       {"pattern", PatternTest},

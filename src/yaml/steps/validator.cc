@@ -82,6 +82,22 @@ void CheckCanMeet(Field field, const Spec& schema) {
   }
 }
 
+/// The fields that a schema looks at, or nothing if it may look at any.
+std::optional<std::vector<std::string>> FieldsCheckedBy(const Spec& schema) {
+  if (schema.kind() != Spec::Kind::kMap) return std::nullopt;
+  std::vector<std::string> names;
+  for (const auto& [keyword, value] : schema.Entries()) {
+    if (keyword.Text() == "properties") {
+      for (const auto& [name, property] : value.Entries()) names.push_back(name.Text());
+    } else if (keyword.Text() == "required") {
+      for (const Spec& name : value.OneOrMore()) names.push_back(name.Text());
+    } else if (!IsAmong({{"type", "$schema", "title", "description"}}, keyword.Text())) {
+      return std::nullopt;
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 Outputs ValidateRows(const Rows& input, const Spec& json_schema, bool handles_errors) {
@@ -103,7 +119,10 @@ Outputs ValidateRows(const Rows& input, const Spec& json_schema, bool handles_er
   const auto make = [validate](const SchemaPtr&, const SchemaPtr&) {
     return RowFunction(validate);
   };
-  return ApplyRowStep(input, {schema, make, DemandAll, handles_errors});
+  const auto demand = [used = FieldsCheckedBy(json_schema)](const RowDemand& it) {
+    return used ? DemandBeforeChoosing(it, *used) : DemandAll(it);
+  };
+  return ApplyRowStep(input, {schema, make, demand, handles_errors});
 }
 
 }  // namespace joist::yaml

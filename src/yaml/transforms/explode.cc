@@ -93,6 +93,20 @@ std::vector<std::size_t> FindArrays(const Schema& input, const Spec& names) {
   return columns;
 }
 
+/// Items are only passed on, so the type that is wanted of them is wanted of their array.
+RowDemand DemandBeforeExploding(const std::vector<std::string>& arrays,
+                                const RowDemand& downstream) {
+  RowDemand demand = DemandBeforeChoosing(downstream, {});
+  if (demand.only) demand.only->insert(demand.only->end(), arrays.begin(), arrays.end());
+  if (!demand.schema) return demand;
+  Schema hints = *demand.schema;
+  for (Field& field : hints.fields) {
+    if (IsAmong(arrays, field.name)) field.mode = Mode::kRepeated;
+  }
+  demand.schema = Share(std::move(hints));
+  return demand;
+}
+
 Outputs ExpandExplode(const Application& use) {
   const Spec names = use.config.Require("fields");
   const bool crosses = names.OneOrMore().size() <= 1 || use.config.Require("cross_product").Bool();
@@ -111,9 +125,7 @@ Outputs ExpandExplode(const Application& use) {
       explosion.Flush();
     };
   };
-  const auto demand = [used = names.Texts()](const RowDemand& it) {
-    return DemandBeforeChoosing(it, used);
-  };
+  const auto demand = std::bind_front(DemandBeforeExploding, names.Texts());
   return ApplyRowStep(use.input(), {schema, make, demand, use.handles_errors()});
 }
 
