@@ -3,9 +3,23 @@
 #include <arrow/record_batch.h>
 
 #include "values/arrow_bridge.h"
+#include "yaml/columns.h"
 #include "yaml/steps/demands.h"
 
 namespace joist::yaml {
+namespace {
+
+void KeepRows(const ColumnView& keep, const RowBatch& rows, RowContext& context) {
+  std::vector<std::uint32_t> kept(rows.size());
+  std::size_t count = 0;
+  for (std::uint32_t row = 0; row < kept.size(); ++row) {  // a row with a fault is NULL
+    kept[count] = row;
+    count += static_cast<int>(!keep.IsNull(row)) & static_cast<int>(keep.Bool(row));
+  }
+  context.EmitSome(0, rows, std::span(kept).first(count));
+}
+
+}  // namespace
 
 RowStep Projection(const std::function<std::vector<Evaluator>(const SchemaPtr&)>& bind,
                    const Spec& where) {
@@ -44,6 +58,30 @@ RowStep Choice(const Formula& formula, const std::function<void(const std::strin
     return DemandBeforeChoosing(it, used);
   };
   return {schema, make, demand};
+}
+
+RowStep Filtering(const Formula& condition, const Spec& where) {
+  const auto check = [where](const std::string& type) {
+    if (type != "BOOL") where.Fail("`keep` must be a BOOL, not " + type);
+  };
+  return Choice(condition, check, KeepRows);
+}
+
+Rows ComputeValues(const Rows& input, const NamedFormulas& values, const Spec& where) {
+  const auto bind = [values](const SchemaPtr& schema) {
+    std::vector<Evaluator> columns;
+    for (const auto& [name, formula] : values)
+      columns.emplace_back(formula.bind(schema)).field.name = name;
+    return columns;
+  };
+  RowStep step = Projection(bind, where);
+  step.demand = [values](const RowDemand& /*downstream*/) {
+    RowDemand demand{.only = std::vector<std::string>()};
+    for (const auto& [name, formula] : values) DemandToCompute(demand, formula.inputs);
+    return demand;
+  };
+  const Pipeline::Scope scope(input.pipeline(), "Values");
+  return *ApplyRowStep(input, step).main;
 }
 
 }  // namespace joist::yaml

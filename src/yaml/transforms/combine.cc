@@ -51,26 +51,6 @@ Rows CombineInSql(const Application& use) {
   return QueryRows(use.inputs, {"input"}, query, use.config.Require("combine"));
 }
 
-using NamedFormulas = std::vector<std::pair<std::string, Formula>>;
-
-/// The fields that an aggregation uses, of which some are computed.
-Rows ComputeValues(const Application& use, const NamedFormulas& values) {
-  const auto bind = [values](const SchemaPtr& input) {
-    std::vector<Evaluator> columns;
-    for (const auto& [name, formula] : values)
-      columns.emplace_back(formula.bind(input)).field.name = name;
-    return columns;
-  };
-  RowStep step = Projection(bind, use.config);
-  step.demand = [values](const RowDemand& /*downstream*/) {
-    RowDemand demand{.only = std::vector<std::string>()};
-    for (const auto& [name, formula] : values) DemandToCompute(demand, formula.inputs);
-    return demand;
-  };
-  const Pipeline::Scope scope(use.pipeline, "Values");
-  return *ApplyRowStep(use.input(), step).main;
-}
-
 Outputs ExpandCombine(const Application& use) {
   if (LanguageOf(use.config) == "sql") return {CombineInSql(use)};
   AggregateOptions options;
@@ -97,8 +77,9 @@ Outputs ExpandCombine(const Application& use) {
   }
 
   const auto is_copy = [](const auto& it) { return it.second.is_copy; };
-  const Rows input =
-      std::ranges::all_of(values, is_copy) ? use.input() : ComputeValues(use, values);
+  const Rows input = std::ranges::all_of(values, is_copy)
+                         ? use.input()
+                         : ComputeValues(use.input(), values, use.config);
   const AggregateRows aggregate(std::move(options));
   const auto schema = use.pipeline.Derive([=, where = use.config] {
     const SchemaPtr fields = input.schema();
