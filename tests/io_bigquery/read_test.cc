@@ -92,16 +92,17 @@ TEST_F(ReadTest, ASessionServesInProcessAndOverGrpcAlike) {
 
 TEST_F(ReadTest, AReadInProcessTriesABusyCatalogAgain) {
   // SQLite shows an extension each new connection, and so the warehouse's own.
-  static sqlite3* catalog = nullptr;
+  static std::vector<sqlite3*> connections;
+  connections.clear();
   const auto note =
       reinterpret_cast<void (*)()>(+[](sqlite3* opened, char**, const sqlite3_api_routines*) {
-        catalog = opened;
+        connections.push_back(opened);
         return SQLITE_OK;
       });
   sqlite3_auto_extension(note);
   const auto warehouse = OpenLocalWarehouse({folder_.path()});
   sqlite3_cancel_auto_extension(note);
-  ASSERT_NE(catalog, nullptr);
+  ASSERT_FALSE(connections.empty());
 
   // The warehouse's wait for this writer runs out at once, and then the writer ends.
   SQLite::Database writer(folder_.path() / "catalog.sqlite", SQLite::OPEN_READWRITE);
@@ -109,14 +110,14 @@ TEST_F(ReadTest, AReadInProcessTriesABusyCatalogAgain) {
     static_cast<SQLite::Database*>(other)->tryExec("ROLLBACK");
     return 0;
   };
-  sqlite3_busy_handler(catalog, give_up, &writer);
+  for (sqlite3* catalog : connections) sqlite3_busy_handler(catalog, give_up, &writer);
 
   writer.exec("BEGIN IMMEDIATE");
   const ReadSession session = warehouse->Reads().CreateReadSession(kSalesRequest);
   writer.exec("BEGIN IMMEDIATE");  // which throws unless the first was waited for
   EXPECT_THAT(IdsIn(warehouse->Reads(), session), ElementsAre(1, 2, 3));
   EXPECT_TRUE(sqlite3_get_autocommit(writer.getHandle()));
-  sqlite3_busy_handler(catalog, nullptr, nullptr);
+  for (sqlite3* catalog : connections) sqlite3_busy_handler(catalog, nullptr, nullptr);
 }
 
 TEST_F(ReadTest, GivesStructsTableRowsAndParsedValuesByEachMethod) {
