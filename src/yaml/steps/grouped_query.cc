@@ -8,6 +8,7 @@
 #include "joist/values/conform.h"
 #include "model/library/rows/columns.h"
 #include "values/arrow_bridge.h"
+#include "yaml/steps/demands.h"
 #include "yaml/steps/formula_steps.h"
 
 namespace joist::yaml {

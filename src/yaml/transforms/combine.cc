@@ -34,13 +34,6 @@ std::vector<Combination> ReadCombinations(const Spec& config) {
   return all;
 }
 
-AggregateFn ParseFunction(const Spec& name) {
-  const std::vector<std::string>& names = rows::FunctionNames();
-  const auto found = std::ranges::find(names, name.Text());
-  if (found == names.end()) name.FailAsUnknown("function", names);
-  return static_cast<AggregateFn>(found - names.begin());
-}
-
 Rows CombineInSql(const Application& use) {
   const auto quote = [](const std::string& name) {
     const std::string escaped = fmt::format("{:?}", name);
@@ -75,7 +68,8 @@ Outputs ExpandCombine(const Application& use) {
     options.group_by.push_back(add_value(CopyFormula(key.Text(), key), key));
   }
   for (const auto& [name, function, value] : ReadCombinations(use.config)) {
-    const AggregateFn fn = ParseFunction(function);
+    const auto fn =
+        static_cast<AggregateFn>(RequireAmong(rows::FunctionNames(), function, "function"));
     mentions.emplace(name.Text(), name);
     const Formula formula =
         value ? ParseFormula(*value, use.config) : CopyFormula(name.Text(), name);
@@ -110,7 +104,7 @@ void AddCombine(Registry& registry) {
                 "The fields that a group shares. `[]` makes one group.", true},
                {"combine", KeyType::kMap,
                 "For each result, `out: {value: expression, fn: sum}`, or `field: sum`. In SQL, "
-                "also `out: SUM(field)`.",
+                "`out: SUM(field)` takes the place of the second.",
                 true},
                LanguageKey()},
       .expand = ExpandCombine,
