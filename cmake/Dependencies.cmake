@@ -12,7 +12,6 @@ find_library(JOIST_ICONV_LIBRARY iconv REQUIRED)
 add_library(joist_iconv INTERFACE IMPORTED)
 target_link_libraries(joist_iconv INTERFACE ${JOIST_ICONV_LIBRARY})
 find_package(OpenSSL REQUIRED)
-find_package(ZLIB REQUIRED)
 
 # These come with no CMake package.
 find_library(JOIST_RDKAFKA_LIBRARY rdkafka REQUIRED)

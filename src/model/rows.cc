@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "joist/values/conform.h"
+#include "values/relax.h"
 
 namespace joist::internal {
 namespace {
@@ -40,12 +41,15 @@ SchemaPtr MergeSchemas(const std::vector<RowDemand>& demands, bool& is_complete)
       }
     }
   }
-  std::erase_if(fields, [&](const Field& field) { return FindField(disputed, field.name); });
-  // What one consumer requires must not cost the others a row.
-  for (Field& field : fields) {
-    if (field.mode == Mode::kRequired) field.mode = Mode::kNullable;
+  for (const RowDemand& demand : demands) {
+    if (demand.computes_with_all) disputed = fields;
+    for (const std::string& name : demand.computed) disputed.push_back({name});
   }
-  is_complete = disputed.empty();
+  const std::size_t dropped =
+      std::erase_if(fields, [&](const Field& field) { return FindField(disputed, field.name); });
+  // What one consumer requires must not cost the others a row.
+  std::ranges::for_each(fields, Relax);
+  is_complete = dropped == 0;
   return fields.empty() ? nullptr : Share({std::move(fields)});
 }
 
@@ -66,6 +70,10 @@ RowDemand MergedDemand(const Collection& rows) {
   if (is_complete && std::ranges::all_of(demands, ignores)) merged.others = OtherColumns::kIgnore;
   merged.takes_rejected = std::ranges::all_of(demands, &RowDemand::takes_rejected);
   merged.ignores_timestamps = std::ranges::all_of(demands, &RowDemand::ignores_timestamps);
+  merged.computes_with_all = std::ranges::any_of(demands, &RowDemand::computes_with_all);
+  for (const RowDemand& it : demands) {
+    merged.computed.insert(merged.computed.end(), it.computed.begin(), it.computed.end());
+  }
   if (std::ranges::all_of(demands, [](const RowDemand& it) { return it.only.has_value(); })) {
     std::vector<std::string>& names = merged.only.emplace();
     for (const RowDemand& it : demands) names.insert(names.end(), it.only->begin(), it.only->end());

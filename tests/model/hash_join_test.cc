@@ -87,17 +87,18 @@ TEST(FullJoin, PairsAGroupWhoseSmallerSideTakesSeveralBlocks) {
   };
   for (const auto [lefts, rights] : {std::pair(7, 9), std::pair(9, 7)}) {
     Pipeline p(Options({"--memory_limit=1MB"}));
-    const auto initials = testing::RunAndCollect(
+    auto initials = testing::RunAndCollect(
         FullJoin(p | Create(side(lefts)), p | Create(side(rights))) | Values() |
         Map([](const auto& pair) {
           return std::string{pair.left.value_or("-")[0], pair.right.value_or("-")[0]};
         }));
     std::vector<std::string> expected{"a-", "-a"};
     for (int i = 0; i < lefts * rights; ++i) {
-      expected.push_back(std::string("abcdefghi", 9).substr(i / rights, 1) +
-                         "abcdefghi"[i % rights]);
+      expected.push_back(
+          {static_cast<char>('a' + i / rights), static_cast<char>('a' + i % rights)});
     }
     std::ranges::sort(expected);
+    std::ranges::sort(initials);
     EXPECT_EQ(initials, expected);
   }
 }

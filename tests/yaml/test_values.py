@@ -39,6 +39,43 @@ def test_a_copy_that_becomes_text_leaves_the_other_a_number(load, copy):
     ]
 
 
+@pytest.mark.parametrize(
+    ("branch", "results"),
+    [
+        ([step("MapToFields", language="python", fields={"r": "n * 2"})], [18, 40]),
+        ([step("Combine", group_by=[], combine={"r": {"value": "n", "fn": "max"}})], [20]),
+        ([step("Sql", query="SELECT MAX(n) AS r FROM PCOLLECTION")], [20]),
+        ([step("Sql", query="SELECT n AS r FROM PCOLLECTION ORDER BY n DESC LIMIT 1")], [20]),
+        (
+            [
+                step("MapToFields", fields={"r": "n"}),
+                step("Sql", query="SELECT * FROM PCOLLECTION ORDER BY r LIMIT 1"),
+            ],
+            [9],
+        ),
+    ],
+)
+@pytest.mark.usefixtures("load")  # for its file
+def test_a_table_on_another_branch_does_not_change_a_result(run_yaml, joist, branch, results):
+    write = step(
+        "WriteToBigQuery", table="local:d.t", schema="n:STRING,m:INT64,current_price:STRING"
+    )
+    other = {"type": "chain", "input": "ReadFromCsv", "transforms": [*branch, PRINT]}
+    pipeline = {"transforms": [READ, write | {"input": "ReadFromCsv"}, other]}
+    result = run_yaml(json.dumps({"pipeline": pipeline}))
+    assert printed(result) == [{"r": value} for value in results]
+    assert printed(joist("export", "local:d.t", "-")) == [
+        {"n": "20", "m": 3, "current_price": "2.00"},
+        {"n": "9", "m": 10, "current_price": "1.50"},
+    ]
+
+
+def test_a_copy_keeps_its_spelling_beside_a_numeric_twin(load):
+    copy = step("MapToFields", fields={"text": "current_price", "p": "current_price", "n": "n"})
+    rows = load(READ, copy, step("Filter", keep="n < 10"), schema="text:STRING,p:FLOAT64,n:INT64")
+    assert rows == [{"text": "1.50", "p": 1.5, "n": 9}]
+
+
 def test_copies_are_compared_as_numbers(load):
     copy = step("MapToFields", fields={"a": "n", "b": "m", "n": "n", "m": "m"})
     rows = load(

@@ -27,6 +27,10 @@ struct RowDemand {
   std::optional<std::vector<std::string>> only;
   /// Whether the rows of a batch may all take one timestamp, which keeps the batch in one piece.
   bool ignores_timestamps = false;
+  /// Columns that a step computes with. They keep the source's own types, whatever another
+  /// consumer wants of them, so that the step means the same in any pipeline.
+  std::vector<std::string> computed;
+  bool computes_with_all = false;
 };
 
 /// Removes from a source's schema the columns that `demand.only` leaves out. All stay if it names

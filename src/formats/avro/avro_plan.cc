@@ -4,6 +4,7 @@
 
 #include "formats/text/column_names.h"
 #include "values/ranges.h"
+#include "values/relax.h"
 
 namespace joist::formats {
 namespace {
@@ -30,10 +31,6 @@ constexpr LogicalType kLogicalTypes[] = {
     {"local-timestamp-nanos", Kind::kLong, Type::kDateTime, arrow::TimeUnit::NANO}};
 
 bool IsNull(const AvroType& type) { return type.kind == Kind::kNull; }
-
-void Relax(Field& field) {
-  if (field.mode == Mode::kRequired) field.mode = Mode::kNullable;
-}
 
 class Planner {
  public:

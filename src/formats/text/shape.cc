@@ -8,6 +8,7 @@
 #include "joist/values/error.h"
 #include "joist/values/limits.h"
 #include "values/log.h"
+#include "values/relax.h"
 
 namespace joist::formats {
 namespace {
@@ -101,7 +102,7 @@ Field Shape::ToField(const Field* hint) const {
   if (hint != nullptr) {
     Field field = *hint;
     // A later step may fill in or drop the rows without a value.
-    if (field.mode == Mode::kRequired) field.mode = Mode::kNullable;
+    Relax(field);
     if (field.type == Type::kStruct && !members_.empty()) field.fields = ToFields(hint->fields);
     return field;
   }

@@ -2,13 +2,11 @@
 
 #include <vector>
 
-#include "io/common/relax.h"
 #include "io/files/row_sources.h"
+#include "values/relax.h"
 
 namespace joist::files {
 namespace {
-
-using io::Relax;
 
 void MergeFields(std::vector<Field>& merged, const std::vector<Field>& fields,
                  std::span<const Field> hints, const std::string& file) {

@@ -5,9 +5,9 @@
 #include <map>
 
 #include "formats/avro/avro_decoder.h"
-#include "io/common/relax.h"
 #include "io/payload/schema_registry.h"
 #include "joist/values/conform.h"
+#include "values/relax.h"
 
 namespace joist::payload {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 /// Schemas in a registry come and go, so no field can be relied on.
 SchemaPtr Relaxed(const SchemaPtr& schema) {
   Schema relaxed = *schema;
-  io::RelaxAll(relaxed.fields);
+  RelaxAll(relaxed.fields);
   return Share(std::move(relaxed));
 }
 

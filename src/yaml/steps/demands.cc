@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "values/relax.h"
 #include "yaml/columns.h"
 
 namespace joist::yaml {
@@ -16,7 +17,7 @@ bool KeepsSpelling(const Field& field) {
 
 void Loosen(std::vector<Field>& fields) {
   for (Field& field : fields) {
-    if (field.mode == Mode::kRequired) field.mode = Mode::kNullable;
+    Relax(field);
     field.max_length.reset();
     Loosen(field.fields);
   }
@@ -40,7 +41,8 @@ RowDemand DemandBeforeChoosing(const RowDemand& downstream, std::span<const std:
 
 RowDemand DemandAll(const RowDemand& downstream) {
   return {.takes_rejected = downstream.takes_rejected,
-          .ignores_timestamps = downstream.ignores_timestamps};
+          .ignores_timestamps = downstream.ignores_timestamps,
+          .computes_with_all = true};
 }
 
 RowDemand DemandAllAsWanted(const RowDemand& downstream) {

@@ -16,6 +16,7 @@
 #include <thread>
 
 #include "formats/parquet/parquet_writer.h"
+#include "model/library/rows/columns.h"
 #include "model/library/rows/shards.h"
 #include "sql/expression.h"
 #include "sql/query.h"
@@ -172,9 +173,10 @@ Planned<SchemaPtr> CheckedSchema(const WindowQuery& query) {
 }
 
 Rows QueryWindows(const WindowQuery& query) {
-  if (query.inputs.size() == 1) {
-    query.inputs[0].AddDemand([text = query.text, where = query.where] {
-      return RowDemand{.only = BlameSql(where, [&] { return NamesUsedBy(text); })};
+  for (const Rows& input : query.inputs) {
+    input.AddDemand([is_alone = query.inputs.size() == 1, text = query.text, where = query.where] {
+      return rows::DemandOnlyToCompute(is_alone ? BlameSql(where, [&] { return NamesUsedBy(text); })
+                                                : std::nullopt);
     });
   }
   const auto schema = CheckedSchema(query);

@@ -117,7 +117,9 @@ struct JoinInputs {
       return columns;
     };
     RowStep step = Projection(bind, keys.front().first.name);
-    step.demand = [used](const RowDemand& /*downstream*/) { return RowDemand{.only = used}; };
+    step.demand = [used](const RowDemand& /*downstream*/) {
+      return rows::DemandOnlyToCompute(used);
+    };
     const Pipeline::Scope scope(side.pipeline(), "Keys");
     return *ApplyRowStep(side, step).main;
   }

@@ -41,11 +41,9 @@ class Mapping {
 
   RowDemand Upstream(const RowDemand& downstream) const {
     RowDemand demand = AsHints(downstream);
-    if (demand.schema) {
-      const std::vector<std::string> untyped = SourcesOfUntypedCopies(demand);
-      demand.schema = HintsForSources(*demand.schema);
-      DropHints(demand, [&](const Field& field) { return IsAmong(untyped, field.name); });
-    }
+    if (demand.schema) demand.schema = HintsForSources(*demand.schema);
+    std::vector<std::string> computed = std::exchange(demand.computed, {});
+    if (!appends_ && std::exchange(demand.computes_with_all, false)) computed = names_;
     if (!appends_) demand.only.emplace();
     if (demand.only) {
       std::erase_if(*demand.only, [&](const std::string& name) { return IsAmong(names_, name); });
@@ -56,6 +54,9 @@ class Mapping {
     }
     for (const Formula& formula : formulas_) {
       if (!formula.is_copy) DemandToCompute(demand, formula.inputs);
+    }
+    for (const std::string& output : computed) {
+      if (const auto source = SourceOf(output)) DemandToCompute(demand, {&*source, 1});
     }
     return demand;
   }
@@ -68,22 +69,6 @@ class Mapping {
       return formulas_[i].is_copy ? std::optional(formulas_[i].inputs.front()) : std::nullopt;
     }
     return appends_ && !IsAmong(dropped_, output) ? std::optional(output) : std::nullopt;
-  }
-
-  /// A later step may compute with a copy of which no type is wanted. So its source must keep its
-  /// own type, whatever is wanted of another copy.
-  std::vector<std::string> SourcesOfUntypedCopies(const RowDemand& wanted) const {
-    std::vector<std::string> outputs = names_;
-    for (const Formula& formula : formulas_) {
-      if (formula.is_copy) outputs.push_back(formula.inputs.front());  // which `append` keeps
-    }
-    std::vector<std::string> sources;
-    for (const std::string& output : outputs) {
-      const bool is_used = !wanted.only || IsAmong(*wanted.only, output);
-      if (!is_used || FindField(wanted.schema->fields, output)) continue;
-      if (const std::optional<std::string> source = SourceOf(output)) sources.push_back(*source);
-    }
-    return sources;
   }
 
   /// A field that is wanted as two types is read as text, from which each converts exactly.

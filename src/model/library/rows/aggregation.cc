@@ -59,7 +59,7 @@ PCollection<Row> AggregateRows::Expand(PCollection<Row> input) const {
   using namespace rows;
   std::vector<std::string> used = options_.group_by;
   for (const Aggregation& aggregation : options_.aggregations) used.push_back(aggregation.field);
-  input.AddDemand([used] { return RowDemand{.only = used}; });
+  input.AddDemand([used] { return DemandOnlyToCompute(used); });
 
   const auto plan = input.pipeline().Derive(
       [input, options = options_] { return PlanAggregation(options, rows::SchemaOf(input)); });

@@ -55,6 +55,12 @@ void DropHints(RowDemand& demand, const std::function<bool(const Field&)>& unwan
 void DemandToCompute(RowDemand& demand, std::span<const std::string> names) {
   DropHints(demand, [&](const Field& field) { return IsAmong(names, field.name); });
   if (demand.only) demand.only->insert(demand.only->end(), names.begin(), names.end());
+  demand.computed.insert(demand.computed.end(), names.begin(), names.end());
+}
+
+RowDemand DemandOnlyToCompute(const std::optional<std::vector<std::string>>& names) {
+  if (!names) return {.computes_with_all = true};
+  return {.only = names, .computed = *names};
 }
 
 }  // namespace joist::rows

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -31,5 +32,8 @@ void DropHints(RowDemand& demand, const std::function<bool(const Field&)>& unwan
 /// Adds columns that a step computes with. They take the source's own types, so that the step
 /// means the same whatever follows it.
 void DemandToCompute(RowDemand& demand, std::span<const std::string> names);
+
+/// For a step that passes no column on as it came, and reads these, or else all.
+RowDemand DemandOnlyToCompute(const std::optional<std::vector<std::string>>& names);
 
 }  // namespace joist::rows

@@ -7,13 +7,14 @@
 #include "model/library/rows/columns.h"
 #include "model/library/rows/keys.h"
 #include "model/library/rows/shards.h"
+#include "values/relax.h"
 
 namespace joist {
 namespace rows {
 namespace {
 
 Field Relaxed(Field field, bool may_be_missing) {
-  if (may_be_missing && field.mode == Mode::kRequired) field.mode = Mode::kNullable;
+  if (may_be_missing) Relax(field);
   return field;
 }
 

@@ -60,6 +60,7 @@ PCollection<Row> AddProjection(PCollection<Row> input, const std::vector<std::st
     rows::DropHints(demand,
                     [&](const Field& field) { return rows::IsAmong(names, field.name) != keeps; });
     if (keeps) demand.only.emplace();
+    if (keeps && std::exchange(demand.computes_with_all, false)) demand.computed = names;
     if (demand.only) demand.only->insert(demand.only->end(), names.begin(), names.end());
     return demand;
   });

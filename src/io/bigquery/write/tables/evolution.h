@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "io/common/relax.h"
 #include "joist/values/schema.h"
+#include "values/relax.h"
 
 // How a table's schema changes to suit the rows of a write.
 namespace joist::bigquery::writing {
@@ -24,9 +24,6 @@ bool HasAll(const std::vector<Field>& table, const std::vector<Field>& offered);
 
 /// Has `fields` take in others that were inferred apart, so that the values of both fit.
 void Widen(std::vector<Field>& fields, const std::vector<Field>& others);
-
-using io::Relax;
-using io::RelaxAll;
 
 bool HasDefault(const Field& field);
 

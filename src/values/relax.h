@@ -4,7 +4,7 @@
 
 #include "joist/values/schema.h"
 
-namespace joist::io {
+namespace joist {
 
 /// Lets a REQUIRED field be NULL.
 inline void Relax(Field& field) {
@@ -19,4 +19,4 @@ inline void RelaxAll(std::vector<Field>& fields) {
   }
 }
 
-}  // namespace joist::io
+}  // namespace joist
