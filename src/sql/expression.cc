@@ -1,7 +1,10 @@
 #include "sql/expression.h"
 
+#include <arrow/array/data.h>
 #include <arrow/record_batch.h>
 #include <fmt/format.h>
+
+#include <algorithm>
 
 #include "sql/check/checker.h"
 #include "sql/engine/transfer.h"
@@ -13,6 +16,15 @@ struct Expression::State {
   Source input;
   std::string sql;
   SchemaPtr result;
+
+  /// Gives the batch to the engine, and returns what to select it from. That has a `rowid`.
+  std::string Load(const RowBatch& batch) {
+    const std::vector<std::size_t> columns = input.UsedColumns();
+    if (columns.empty()) return fmt::format("range({}) AS numbers(rowid)", batch.size());
+    CreateTable(database, input.relation, *input.table.schema, columns);
+    database.Append(input.relation, ToEngine(batch, columns));
+    return input.relation;
+  }
 };
 
 Expression::Expression(std::string_view text, SchemaPtr input) : state_(std::make_unique<State>()) {
@@ -36,35 +48,29 @@ Expression::~Expression() = default;
 const Field& Expression::field() const { return state_->result->fields.front(); }
 
 RowBatch Expression::Evaluate(const RowBatch& batch) {
-  Database& database = state_->database;
-  const Source& input = state_->input;
-  const std::vector<std::size_t> columns = input.UsedColumns();
-  if (!columns.empty()) {
-    CreateTable(database, input.relation, *input.table.schema, columns);
-    database.Append(input.relation, ToEngine(batch, columns));
-  }
-  const Database::Cursor cursor = database.Select(
-      fmt::format("SELECT {} FROM {}", state_->sql,
-                  columns.empty() ? fmt::format("range({})", batch.size()) : input.relation));
+  const Database::Cursor cursor =
+      state_->database.Select(fmt::format("SELECT {} FROM {}", state_->sql, state_->Load(batch)));
   RowBatchBuilder rows(state_->result);
   while (const std::shared_ptr<arrow::RecordBatch> part = cursor()) AppendFromEngine(*part, rows);
   return rows.Finish();
+}
+
+std::vector<std::uint32_t> Expression::Matches(const RowBatch& batch) {
+  const Database::Cursor cursor = state_->database.Select(
+      fmt::format("SELECT rowid::UINTEGER FROM {} WHERE {}", state_->Load(batch), state_->sql));
+  std::vector<std::uint32_t> rows;
+  while (const std::shared_ptr<arrow::RecordBatch> part = cursor()) {
+    const auto* found = part->column_data(0)->GetValues<std::uint32_t>(1);
+    rows.insert(rows.end(), found, found + part->num_rows());
+  }
+  std::ranges::sort(rows);  // the engine may answer IN with a join
+  return rows;
 }
 
 Predicate::Predicate(std::string_view text, SchemaPtr input) : expression_(text, std::move(input)) {
   const std::string type = DescribeType(expression_.field());
   if (type != "BOOL")
     throw InvalidQuery("A condition should return type BOOL, but returns " + type);
-}
-
-std::vector<std::uint32_t> Predicate::Matches(const RowBatch& batch) {
-  const RowBatch result = expression_.Evaluate(batch);
-  const ColumnView& keep = result.column(0);
-  std::vector<std::uint32_t> rows;
-  for (std::uint32_t row = 0; row < result.size(); ++row) {
-    if (!keep.IsNull(row) && keep.Bool(row)) rows.push_back(row);
-  }
-  return rows;
 }
 
 std::vector<std::string> Identifiers(std::string_view text) {

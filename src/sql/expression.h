@@ -29,6 +29,10 @@ class Expression {
   /// Throws InvalidQuery if it fails on a value.
   RowBatch Evaluate(const RowBatch& batch);
 
+  /// The rows that a BOOL expression selects as a WHERE, where one side of AND or OR guards the
+  /// other from failing. Throws as Evaluate does.
+  std::vector<std::uint32_t> Matches(const RowBatch& batch);
+
  private:
   struct State;
   std::unique_ptr<State> state_;
@@ -41,7 +45,7 @@ class Predicate {
   Predicate(std::string_view text, SchemaPtr input);
 
   /// The rows for which it is TRUE, for RowBatch::Take.
-  std::vector<std::uint32_t> Matches(const RowBatch& batch);
+  std::vector<std::uint32_t> Matches(const RowBatch& batch) { return expression_.Matches(batch); }
 
  private:
   Expression expression_;

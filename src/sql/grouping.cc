@@ -57,6 +57,19 @@ bool IsPath(Phrase phrase) {
   return IsOneName(phrase.first(1)) && phrase[1].Is(".") && IsPath(phrase.subspan(2));
 }
 
+/// Whether a column can carry the key's values. It cannot tell a NULL array from an empty one, so
+/// a key that is computed must be of a form that never gives an array.
+bool FitsColumn(Phrase key) {
+  if (IsOneName(key)) return true;
+  if (std::ranges::any_of(key, [](const Token& it) { return it.Is("CASE"); })) return false;
+  const Phrase operand = TakeUntil(key, " + - * / = < > <= >= != <> IS ");
+  if (!key.empty()) return true;
+  return operand.size() > 1 && operand[1].Is("(") &&
+         operand[0].IsAmong(
+             " CAST SAFE_CAST EXTRACT DATE DATE_TRUNC DATETIME_TRUNC TIMESTAMP_TRUNC FORMAT_DATE"
+             " DIV MOD FLOOR ROUND LOWER UPPER SUBSTR TRIM ");
+}
+
 bool AreSameTokens(Phrase a, Phrase b) {
   return std::ranges::equal(a, b, [](const Token& x, const Token& y) {
     return x.kind == y.kind && x.type == y.type &&
@@ -110,7 +123,7 @@ class GroupingFinder {
   };
 
   // What is refused brings other rows, other kinds of groups or commas of its own, or else must be
-  // the same for all rows.
+  // the same for all rows. A member that is named like a keyword would end a clause.
   void RequirePlainTokens(Phrase tokens) const {
     Expect(std::ranges::count_if(tokens, [&](const Token& it) {
              return absl::EqualsIgnoreCase(it.text, table_);
@@ -118,7 +131,8 @@ class GroupingFinder {
     for (const Token& token : tokens) {
       Expect(
           !token.IsAmong(" SELECT DISTINCT ALL OVER ROLLUP CUBE GROUPING STRUCT ARRAY WITH UNNEST"
-                         " UNION EXCEPT INTERSECT ") &&
+                         " UNION EXCEPT INTERSECT WINDOW QUALIFY ") &&
+          !(token.Is(".") && (&token)[1].kind == Token::Kind::kKeyword) &&
           token.kind != Token::Kind::kParameter &&
           !absl::StartsWithIgnoreCase(token.text, "CURRENT_"));
     }
@@ -147,6 +161,7 @@ class GroupingFinder {
       item = &items_[number - 1];
     }
     const Phrase expression = item != nullptr ? item->expression : key;
+    Expect(FitsColumn(expression));
     if (FindKey(expression) == nullptr) {
       found_.keys.push_back(
           {IsOneName(expression) ? expression[0].text : NewColumn("key"), OverRows(expression)});
@@ -206,11 +221,15 @@ class GroupingFinder {
     Expect(function.IsAmong(" COUNT COUNTIF SUM AVG MIN MAX LOGICAL_AND LOGICAL_OR "));
     const bool counts_rows = function.Is("COUNT") && argument.size() == 1 &&
                              (argument[0].Is("*") || argument[0].kind == Token::Kind::kLiteral);
-    const std::string text = counts_rows ? "" : OverRows(WithoutParentheses(argument));
+    std::string text = counts_rows ? "" : OverRows(WithoutParentheses(argument));
     for (const std::string& name : Identifiers(text)) {
       Expect(!sees_aliases || FindItem(name) == nullptr);
     }
-    const std::string name = absl::AsciiStrToUpper(function.text);
+    std::string name = absl::AsciiStrToUpper(function.text);
+    if (name == "COUNT" && !counts_rows && !IsOneName(argument)) {  // it may give a NULL array
+      name = "COUNTIF";
+      text = "(" + text + ") IS NOT NULL";
+    }
     return ResultOf(found_.aggregates.emplace_back(NewColumn(name), name, text));
   }
 

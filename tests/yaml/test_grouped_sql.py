@@ -9,7 +9,7 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 
-from support.yaml_steps import PRINT, step
+from support.yaml_steps import PRINT, printed, step
 
 TALLIED = [
     "SELECT k, COUNT(*) AS n, SUM(i) AS s, AVG(f) AS a FROM {} GROUP BY 1",
@@ -21,7 +21,13 @@ TALLIED = [
     "SELECT k FROM {} GROUP BY k, b",
     "SELECT EXTRACT(YEAR FROM day) AS y, i + 1, SUM(i * 2) FROM {} GROUP BY y, I + 1",
     "SELECT i + 1 AS k, MAX(k) AS i FROM {} GROUP BY k",
-    "SELECT point.x, COUNT(point) FROM {} GROUP BY x",
+    "SELECT LOWER(k), i IS NULL, COUNT(point), SUM(point.x) FROM {} GROUP BY 1, 2",
+    "SELECT i, COUNT(SPLIT(k)), COUNT(point.limits), COUNT([i]) FROM {} GROUP BY i",
+    "SELECT k, COUNT(*) FROM {} WHERE i != 0 AND 10 / i > 3 GROUP BY k",
+    "SELECT k, COUNT(*) FROM {} WHERE 10 / i > 3 AND i != 0 GROUP BY k",
+    "SELECT k, COUNT(*) FROM {} WHERE i = 0 OR 10 / i > 3 GROUP BY k",
+    "SELECT k, COUNT(*) FROM {} WHERE ARRAY_LENGTH(tags) > 1 AND tags[OFFSET(1)] = 2 GROUP BY k",
+    "SELECT k, COUNT(*) FROM {} WHERE i IN (0, 2, 4, 6, 8, 10, 12) GROUP BY k",
     "SELECT point.y IS NULL, tags, SUM(i) FROM {} GROUP BY point, tags",
     "SELECT point, tags, COUNT(*) AS n FROM {} GROUP BY 1, 2",
     "SELECT UPPER(k), SUM(i) / COUNT(*) AS r FROM {} GROUP BY k HAVING r > 1 OR MIN(i) = 0",
@@ -40,6 +46,11 @@ WHOLE = [
     "SELECT k, SUM(i) AS `SUM 2` FROM {} GROUP BY k",
     "SELECT k, SUM(1), MAX(NULL) FROM {} GROUP BY k",
     "SELECT COUNT(*) FROM {} WHERE i > (SELECT 2)",
+    "SELECT COUNT(*) FROM {} GROUP BY IF(b, tags, NULL)",
+    "SELECT COUNT(*) FROM {} GROUP BY CASE WHEN i > 1 THEN tags END",
+    "SELECT COUNT(*) FROM {} GROUP BY point.limits",
+    "SELECT COUNT(*) FROM {} GROUP BY [i]",
+    "SELECT k, SUM(point.limit) FROM {} WHERE point.limit > 0 GROUP BY k",
 ]
 
 
@@ -57,7 +68,13 @@ def write_rows(path):
         "b": column([True, False]),
         "day": column([datetime.date(year, 2, 3) for year in (1999, 2024)]),
         "money": column(map(decimal.Decimal, ["0.000000001", "-7.1"]), pyarrow.decimal128(38, 9)),
-        "point": column([{"x": x, "y": y} for x in (1, None) for y in (0.0, -0.0, None)]),
+        "point": column(
+            [
+                {"x": x, "y": y, "limit": 3, "limits": [x] if x else []}
+                for x in (1, None)
+                for y in (0.0, -0.0, None)
+            ]
+        ),
         "tags": column([[], [1], [1, 2]]),
     }
     pyarrow.parquet.write_table(pyarrow.table(table), path, row_group_size=500)
@@ -99,3 +116,10 @@ def test_it_gives_the_engines_answer(run_yaml, joist, tmp_path, query):
 def test_it_fails_with_the_cause(run_yaml, query, status, message):
     rows = step("Create", elements=[{"k": "a", "i": 2**62}] * 2)
     assert message in run_yaml(rows, step("Sql", query=query), PRINT, status=status).stderr
+
+
+@pytest.mark.parametrize("keep", ["i != 0 AND 10 / i > 3", "k != 'x' AND CAST(k AS INT64) = 2"])
+def test_a_filter_guards_as_a_where_does(run_yaml, keep):
+    rows = [{"i": 0, "k": "x"}, {"i": 2, "k": "2"}, {"i": 5, "k": "5"}]
+    kept = run_yaml(step("Create", elements=rows), step("Filter", language="sql", keep=keep), PRINT)
+    assert printed(kept) == [rows[1]]

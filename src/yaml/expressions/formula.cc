@@ -52,7 +52,7 @@ Formula ParseFormula(const Spec& spec, const Spec& config, Purpose purpose) {
   if (language == "python") return ParsePythonFormula(spec, purpose);
   if (spec.kind() == Spec::Kind::kMap) spec.AllowKeys({"expression"});
   const Spec& text = spec.kind() == Spec::Kind::kMap ? spec.Require("expression") : spec;
-  return language == "sql" ? SqlFormula(text.Text(), text) : GenericFormula(text);
+  return language == "sql" ? SqlFormula(text.Text(), text, purpose) : GenericFormula(text);
 }
 
 Evaluator CopyColumn(const Schema& schema, std::size_t index) {

@@ -39,7 +39,7 @@ std::string LanguageOf(const Spec& config);
 
 enum class Purpose {
   kValue,
-  kCondition,  ///< in Python, any value stands for its truth
+  kCondition,  ///< in Python, any value stands for its truth; SQL runs as in a WHERE
 };
 
 /// Reads `text`, `{expression: text}` or `{callable: lambda}`, in the `language` of `config`.
@@ -48,7 +48,7 @@ Formula ParseFormula(const Spec& spec, const Spec& config, Purpose purpose = Pur
 Evaluator CopyColumn(const Schema& schema, std::size_t index);
 Formula CopyFormula(const std::string& field, const Spec& where);
 Formula GenericFormula(const Spec& text);
-Formula SqlFormula(const std::string& text, const Spec& where);
+Formula SqlFormula(const std::string& text, const Spec& where, Purpose purpose = Purpose::kValue);
 
 struct PythonOptions {
   /// The type that every result must have.

@@ -58,7 +58,8 @@ Rows TallyGroups(Rows input, const sql::Grouping& grouping, const Spec& where) {
   }
   if (!grouping.filter.empty()) {
     const Pipeline::Scope scope(input.pipeline(), "Where");
-    input = *ApplyRowStep(input, Filtering(SqlFormula(grouping.filter, where), where)).main;
+    const Formula condition = SqlFormula(grouping.filter, where, Purpose::kCondition);
+    input = *ApplyRowStep(input, Filtering(condition, where)).main;
   }
   return ComputeValues(input, values, where) | AggregateRows(std::move(options));
 }
