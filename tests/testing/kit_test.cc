@@ -104,7 +104,8 @@ TEST(Snapshot, CarriesSourcePositionsAndWindowsToAnotherRun) {
     PAssert(numbers | CombineGlobally(Sum())).ContainsInAnyOrder({10});
     int rounds = 0;
     const RunResult result =
-        p.Run({.should_suspend = [&] { return ++rounds == (runs == 0 ? 1 : 2); }, .resume_from = snapshot});
+        p.Run({.should_suspend = [&] { return ++rounds == (runs == 0 ? 1 : 2); },
+               .resume_from = snapshot});
     snapshot = result.snapshot;
     ++runs;
   } while (snapshot);
