@@ -105,6 +105,7 @@ class GroupingFinder {
     Expect(rest.empty() || rest.front().IsAmong(" HAVING ORDER LIMIT "));
 
     std::vector<std::string> select;
+    select.reserve(items_.size());
     for (const Item& item : items_) select.push_back(Select(item));
     found_.rest = fmt::format("SELECT {} FROM {}{}{} {}", fmt::join(select, ", "), table_,
                               group_by.empty() ? "" : " GROUP BY ", fmt::join(group_by, ", "),
