@@ -65,7 +65,11 @@ LIMITS = [
         "prism",
         "Under a TestStream, Prism runs a stateful step only when the watermark moves "
         "(`bundleReady`), so the step sees neither the script's order nor its clock.",
-        fails=("GroupIntoBatches.CutsByTime", "Deduplicate.ForgetsInProcessingTime"),
+        fails=(
+            "GroupIntoBatches.CutsByCountAndBytes",
+            "GroupIntoBatches.CutsByTime",
+            "Deduplicate.ForgetsInProcessingTime",
+        ),
     ),
     Limit(
         "flink",
