@@ -23,7 +23,9 @@ def _commands():
 
 
 def compile_source(source, *flags):
-    return run(*_commands()[0], *flags, source, cwd=BUILD, status=None)
+    # Sanitizer builds turn warnings off, but some of a user's mistakes are only warnings.
+    command = [word for word in _commands()[0] if word != "-w" or "-fsyntax-only" not in flags]
+    return run(*command, *flags, source, cwd=BUILD, status=None)
 
 
 def build_program(source):
