@@ -24,7 +24,8 @@ def _commands():
 
 def compile_source(source, *flags):
     # Sanitizer builds turn warnings off, but some of a user's mistakes are only warnings.
-    command = [word for word in _commands()[0] if word != "-w" or "-fsyntax-only" not in flags]
+    dropped = ("-w", "-U__has_feature") if "-fsyntax-only" in flags else ()
+    command = [word for word in _commands()[0] if word not in dropped]
     return run(*command, *flags, source, cwd=BUILD, status=None)
 
 
