@@ -48,6 +48,7 @@ WHOLE = [
     "SELECT COUNT(*) FROM {} WHERE i > (SELECT 2)",
     "SELECT COUNT(*) FROM {} GROUP BY IF(b, tags, NULL)",
     "SELECT COUNT(*) FROM {} GROUP BY CASE WHEN i > 1 THEN tags END",
+    "SELECT point.x, COUNT(point) FROM {} GROUP BY x",
     "SELECT COUNT(*) FROM {} GROUP BY point.limits",
     "SELECT COUNT(*) FROM {} GROUP BY [i]",
     "SELECT k, SUM(point.limit) FROM {} WHERE point.limit > 0 GROUP BY k",
